@@ -1,0 +1,48 @@
+// What runs a case, and what comes of it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
+#include "harness/case/case.h"
+
+namespace atenfuzz {
+
+// A backend ends each storage with these bytes, to show a write past the end.
+inline constexpr size_t kGuardBytes = 64;
+inline constexpr std::byte kGuardByte{0xa5};
+
+struct Outcome {
+  std::optional<std::string> error;  // The first line of what the call raised.
+  bool internal_error = false;       // It was an internal assert or a raw vendor error.
+
+  View result;
+  std::string foreign_dtype;  // The name of the result's dtype, if it is not a DType.
+  std::span<std::byte> result_storage;
+
+  struct TensorState {
+    View view;
+    bool is_result = false;
+  };
+  // The case's tensors and storages after the call, in host memory. Storages have their guards.
+  absl::InlinedVector<TensorState, 3> tensors;
+  absl::InlinedVector<std::span<std::byte>, 3> storages;
+
+  std::shared_ptr<void> owner;  // Of the memory that the spans point to.
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Fails if the call could not be made, as when its device is missing. A call that raises is an
+  // Outcome.
+  virtual absl::StatusOr<Outcome> Run(const Case& call) = 0;
+};
+
+}  // namespace atenfuzz

@@ -1,0 +1,114 @@
+#include "harness/ops/arguments.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "harness/case/json.h"
+
+namespace atenfuzz {
+
+void Arguments::KeywordsOnly() { keywords_only_ = true; }
+
+const Value* Arguments::Take(absl::string_view name) {
+  names_.push_back(name);
+  const Value* value = call_.FindKeyword(name);
+  if (!keywords_only_ && next_ < call_.args.size()) {
+    if (value != nullptr) status_.Update(Invalid("\"", name, "\" is given twice"));
+    value = &call_.args[next_++];
+  }
+  return value == nullptr || std::holds_alternative<None>(*value) ? nullptr : value;
+}
+
+void Arguments::Mistype(absl::string_view name, absl::string_view type) {
+  status_.Update(Invalid("\"", name, "\" must be ", type));
+}
+
+template <typename T>
+std::optional<T> Arguments::TakeAs(absl::string_view name, absl::string_view type) {
+  const Value* value = Take(name);
+  if (value == nullptr) return std::nullopt;
+  if (const auto* typed = std::get_if<T>(value)) return *typed;
+  Mistype(name, type);
+  return std::nullopt;
+}
+
+const Tensor& Arguments::RequiredTensor(absl::string_view name) {
+  static const auto& placeholder = *new Tensor;
+  if (const std::optional<TensorRef> ref = OptionalTensor(name)) return call_.tensor(*ref);
+  Mistype(name, "a tensor");
+  return placeholder;
+}
+
+const Value& Arguments::TensorOrNumber(absl::string_view name) {
+  static const auto& placeholder = *new Value(false);
+  const Value* value = Take(name);
+  if (value != nullptr && (IsNumber(*value) || std::holds_alternative<TensorRef>(*value))) {
+    return *value;
+  }
+  Mistype(name, "a tensor or a number");
+  return placeholder;
+}
+
+std::optional<TensorRef> Arguments::OptionalTensor(absl::string_view name) {
+  return TakeAs<TensorRef>(name, "a tensor");
+}
+
+std::optional<Value> Arguments::Number(absl::string_view name) {
+  const Value* value = Take(name);
+  if (value == nullptr) return std::nullopt;
+  if (IsNumber(*value)) return *value;
+  Mistype(name, "a number");
+  return std::nullopt;
+}
+
+std::optional<double> Arguments::Real(absl::string_view name) {
+  const std::optional<Value> number = Number(name);
+  if (!number) return std::nullopt;
+  if (CategoryOf(*number) == Category::kComplex) Mistype(name, "a real number");
+  return ToComplex(*number).real();
+}
+
+std::optional<int64_t> Arguments::Integer(absl::string_view name) {
+  return TakeAs<int64_t>(name, "an integer");
+}
+
+std::optional<bool> Arguments::Flag(absl::string_view name) {
+  return TakeAs<bool>(name, "true or false");
+}
+
+std::optional<std::string> Arguments::Text(absl::string_view name) {
+  return TakeAs<std::string>(name, "text");
+}
+
+std::optional<Dims> Arguments::IntegerList(absl::string_view name) {
+  const Value* value = Take(name);
+  if (value == nullptr) return std::nullopt;
+  if (const auto* list = std::get_if<Dims>(value)) return *list;
+  if (const auto* integer = std::get_if<int64_t>(value)) return Dims{*integer};
+  Mistype(name, "an integer or a list of integers");
+  return std::nullopt;
+}
+
+std::optional<TensorRef> Arguments::Destination() {
+  if (!call_.in_place()) return OptionalTensor("out");
+  if (!call_.args.empty() && std::holds_alternative<TensorRef>(call_.args[0])) {
+    return std::get<TensorRef>(call_.args[0]);
+  }
+  status_.Update(Invalid("an in-place call needs a tensor as its first argument"));
+  return std::nullopt;
+}
+
+absl::Status Arguments::Finish() {
+  if (next_ < call_.args.size()) {
+    status_.Update(Invalid("too many positional arguments: it takes ", next_));
+  }
+  for (const Keyword& keyword : call_.kwargs) {
+    if (std::ranges::find(names_, keyword.name) == names_.end()) {
+      status_.Update(Invalid("unknown keyword ", Excerpt(keyword.name), "; the arguments are ",
+                             absl::StrJoin(names_, ", ")));
+    }
+  }
+  return status_;
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,104 @@
+#include "harness/ops/operator.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "harness/case/json.h"
+#include "harness/ops/families.h"
+
+namespace atenfuzz {
+namespace {
+
+std::vector<std::string> NamesOf(const Operator& op) {
+  std::vector<std::string> names = {std::string(op.name)};
+  if (op.has_in_place) names.push_back(names[0] + "_");
+  if (!op.alias.empty()) names.emplace_back(op.alias);
+  return names;
+}
+
+Traits StructureOf(const Case& call, const Expectation& expected) {
+  Traits traits = call.threads > 1 ? kThreaded : 0;
+  if (expected.destination) traits |= call.in_place() ? kInPlace : kOut;
+  for (const Tensor& tensor : call.tensors) {
+    if (tensor.dtype != call.tensors[0].dtype) traits |= kMixedDTypes;
+    if (!tensor.IsContiguous()) traits |= kNonContiguous;
+    if (tensor.offset != 0) traits |= kOffset;
+    if (tensor.conj) traits |= kConjugateView;
+    if (tensor.neg) traits |= kNegativeView;
+  }
+  if (!call.tensors.empty() && call.tensors[0].numel() == 0) traits |= kEmptyInput;
+  size_t uses = 0;
+  for (const Value& value : call.args) uses += std::holds_alternative<TensorRef>(value) ? 1 : 0;
+  for (const Keyword& keyword : call.kwargs) {
+    uses += std::holds_alternative<TensorRef>(keyword.value) ? 1 : 0;
+  }
+  return uses > call.storages.size() ? traits | kAliased : traits;
+}
+
+}  // namespace
+
+std::span<const Operator> Operators() {
+  static const auto& operators = *[] {
+    auto* all = new std::vector<Operator>;
+    AddUnaryOperators(*all);
+    AddBinaryOperators(*all);
+    AddReductionOperators(*all);
+    AddNormalizationOperators(*all);
+    AddFftOperators(*all);
+    AddShiftOperators(*all);
+    return all;
+  }();
+  return operators;
+}
+
+const Operator* FindOperator(absl::string_view name) {
+  static const auto& by_name = *[] {
+    auto* index = new absl::flat_hash_map<std::string, const Operator*>;
+    for (const Operator& op : Operators()) {
+      for (const std::string& its_name : NamesOf(op)) index->emplace(its_name, &op);
+    }
+    return index;
+  }();
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : found->second;
+}
+
+absl::StatusOr<std::vector<const Operator*>> SelectOperators(absl::string_view globs) {
+  std::vector<const Operator*> selected;
+  for (const absl::string_view piece : absl::StrSplit(globs, ',')) {
+    const std::string glob(absl::StripPrefix(absl::StripAsciiWhitespace(piece), "torch."));
+    const size_t before = selected.size();
+    for (const Operator& op : Operators()) {
+      const auto matches = [&](auto& name) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; };
+      if (std::ranges::any_of(NamesOf(op), matches)) selected.push_back(&op);
+    }
+    if (selected.size() == before) {
+      return Invalid("no operator matches ", Excerpt(glob), "; `atenfuzz list` names them all");
+    }
+  }
+  std::ranges::sort(selected);
+  selected.erase(std::unique(selected.begin(), selected.end()), selected.end());
+  return selected;
+}
+
+absl::StatusOr<Expectation> Expect(const Case& call) {
+  const Operator* op = FindOperator(call.op);
+  if (op == nullptr) {
+    return Invalid("unknown operator ", Excerpt(call.op), "; `atenfuzz list` names them all");
+  }
+  absl::StatusOr<Expectation> expected = op->expect(call);
+  if (!expected.ok()) return Within(call.op, expected.status());
+  if (op->optional_dtypes.Has(expected->working_dtype)) {
+    expected->Relax(Acceptance::kMayRefuse, "not every device takes this dtype");
+  }
+  expected->traits |= StructureOf(call, *expected);
+  return expected;
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,42 @@
+// An operator: a row of a family's table, bound to the family's code.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "harness/gen/draw.h"
+#include "harness/oracle/expectation.h"
+
+namespace atenfuzz {
+
+struct Operator {
+  absl::string_view name;  // Python's, less "torch.".
+  absl::string_view alias;
+  absl::string_view family;
+  DTypeSet dtypes;           // Every device takes these.
+  DTypeSet optional_dtypes;  // A device may refuse these, but must not get them wrong.
+  bool has_in_place = false;
+
+  std::function<void(Draw&)> draw;
+  // Fails if the call does not fit the operator's Python signature, or is past a limit.
+  std::function<absl::StatusOr<Expectation>(const Case&)> expect;
+
+  DTypeSet all_dtypes() const { return dtypes | optional_dtypes; }
+};
+
+// Within a family, simpler operators come first: shrinking moves toward them.
+std::span<const Operator> Operators();
+
+// By any of its names, that of the in-place form included.
+const Operator* FindOperator(absl::string_view name);
+
+// By comma-separated globs. Fails if one matches nothing.
+absl::StatusOr<std::vector<const Operator*>> SelectOperators(absl::string_view globs);
+
+// The family's expectation, with what holds for every operator.
+absl::StatusOr<Expectation> Expect(const Case& call);
+
+}  // namespace atenfuzz

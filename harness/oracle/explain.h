@@ -1,0 +1,23 @@
+// A fault in words.
+#pragma once
+
+#include <string>
+
+#include "harness/oracle/expectation.h"
+#include "harness/oracle/verdict.h"
+
+namespace atenfuzz {
+
+struct Explanation {
+  std::string where;  // Such as "result[2, 0].imag"; empty if the fault is the whole call's.
+  std::string expected;
+  std::string actual;
+  std::string bound;  // Empty where there is none.
+};
+
+Explanation Explain(const Case& call, const Expectation& expected, const Fault& fault);
+
+// The kind, the call, its tensors and the explanation, on several lines.
+std::string DescribeFault(const Case& call, const Expectation& expected, const Fault& fault);
+
+}  // namespace atenfuzz

@@ -1,0 +1,72 @@
+// The answers that are accepted for one real number of a result.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "harness/case/float_format.h"
+#include "harness/oracle/trait.h"
+
+namespace atenfuzz {
+
+// Orders doubles with -0 below +0, and NaNs outside the infinities.
+inline int64_t OrderKey(double x) {
+  const auto bits = std::bit_cast<int64_t>(x);
+  return bits ^ static_cast<int64_t>(static_cast<uint64_t>(bits >> 63) >> 1);
+}
+
+// Every number from `lo` to `hi`, and perhaps NaN. The zeros are two numbers, so an interval says
+// by itself whether the sign of a zero is checked.
+struct Interval {
+  double lo;
+  double hi;
+  double exact;  // The reference's answer, to double precision.
+  RowTraits traits;
+  bool nan;
+
+  // Accepts nothing until something is included.
+  static Interval Empty(double exact, RowTraits traits = 0) {
+    return {kInf, -kInf, exact, traits, false};
+  }
+  static Interval Only(double x, double exact, RowTraits traits = 0) {
+    return std::isnan(x) ? Interval{kInf, -kInf, exact, traits, true}
+                         : Interval{x, x, exact, traits, false};
+  }
+  static Interval Unspecified() { return {-kInf, kInf, kNaN, 0, true}; }
+
+  bool has_numbers() const { return lo <= hi; }
+  bool unspecified() const { return nan && lo == -kInf && hi == kInf; }
+
+  bool Accepts(double x) const {
+    const int64_t key = OrderKey(x);
+    return (OrderKey(lo) <= key && key <= OrderKey(hi)) || (nan && std::isnan(x));
+  }
+
+  void Include(double x) {
+    if (std::isnan(x)) {
+      nan = true;
+      return;
+    }
+    if (OrderKey(x) < OrderKey(lo)) lo = x;
+    if (OrderKey(x) > OrderKey(hi)) hi = x;
+  }
+
+  // What the numbers become in a format. Rounding is monotonic, so the ends settle it, overflow and
+  // subnormals included. A half type may be reached directly or by way of float32.
+  Interval RoundedTo(const FloatFormat& format) const {
+    if (!has_numbers()) return *this;
+    Interval rounded = {Round(lo, format), Round(hi, format), exact, traits, nan};
+    if (format.digits < kSingle.digits) {
+      rounded.Include(RoundAsCast(lo, format));
+      rounded.Include(RoundAsCast(hi, format));
+    }
+    return rounded;
+  }
+
+  Interval WithEitherZero() const {
+    return {lo == 0 ? -0.0 : lo, hi == 0 ? 0.0 : hi, exact, traits, nan};
+  }
+};
+
+}  // namespace atenfuzz

@@ -1,0 +1,128 @@
+#include "harness/oracle/judge.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "harness/case/python_text.h"
+#include "harness/oracle/judge_values.h"
+
+namespace atenfuzz {
+namespace {
+
+// The stride of a dimension of size one addresses nothing, and kernels are free to change it.
+bool AddressesSameCells(const View& a, const View& b) {
+  if (a.dtype != b.dtype || a.shape != b.shape || a.conj != b.conj || a.neg != b.neg) return false;
+  return a.numel() == 0 ||
+         (a.offset == b.offset && a.BroadcastTo(a.shape).strides == b.BroadcastTo(b.shape).strides);
+}
+
+// Takes the cells of `view` out of a comparison, by copying them from `after`.
+void Excuse(const View& view, std::span<const std::byte> after, Bytes& before) {
+  const size_t size = SizeOf(view.dtype);
+  const size_t end = std::min(after.size(), before.size());
+  ForEachRun(view.shape, view.strides, view.offset, [&](int64_t cell, int64_t n, int64_t stride) {
+    const size_t piece = stride == 1 ? n * size : size;
+    for (int64_t i = 0; i < (stride == 1 ? 1 : n); ++i) {
+      const size_t start = (cell + (i * stride)) * size;
+      if (start < end) std::memcpy(&before[start], &after[start], std::min(piece, end - start));
+    }
+  });
+}
+
+// The first byte of a storage, its guard included, that changed and had no right to.
+std::optional<int64_t> FindStrayWrite(const Case& call, const Expectation& expected,
+                                      const Outcome& outcome, int index) {
+  const Storage& storage = call.storages[index];
+  const std::span<const std::byte> after = outcome.storages[index];
+  Bytes before(storage.bytes() + kGuardBytes);
+  storage.Fill(before.data());
+  std::fill(before.end() - kGuardBytes, before.end(), kGuardByte);
+  if (expected.destination && call.tensor(*expected.destination).storage == index) {
+    const View& given = call.tensor(*expected.destination);
+    const View& resized = outcome.tensors[expected.destination->index].view;
+    Excuse(given.shape == resized.shape ? given : resized, after, before);
+  }
+  if (after.size() >= before.size() && std::memcmp(before.data(), after.data(), before.size()) == 0) {
+    return std::nullopt;
+  }
+  return std::ranges::mismatch(before, after).in1 - before.begin();
+}
+
+void JudgeMemory(const Case& call, const Expectation& expected, const Outcome& outcome,
+                 Verdict& verdict) {
+  for (int i = 0; std::cmp_less(i, call.storages.size()); ++i) {
+    if (const std::optional<int64_t> byte = FindStrayWrite(call, expected, outcome, i)) {
+      verdict.faults.push_back({.kind = Kind::kMemory, .position = *byte, .storage = i});
+      return;
+    }
+  }
+  for (int i = 0; std::cmp_less(i, call.tensors.size()); ++i) {
+    const View& before = call.tensors[i];
+    const View& after = outcome.tensors[i].view;
+    const bool resized = expected.destination == TensorRef{i} && before.shape != after.shape;
+    if (!resized && before != after && !AddressesSameCells(before, after)) {
+      verdict.faults.push_back(
+          {.kind = Kind::kMemory,
+           .detail = absl::StrCat("the call changed the dtype, shape or layout of ", TensorName({i}))});
+      return;
+    }
+  }
+}
+
+void JudgeRefusal(const Expectation& expected, const Outcome& outcome, Verdict& verdict) {
+  if (outcome.internal_error || expected.acceptance == Acceptance::kMustReturn) {
+    verdict.faults.push_back(
+        {.kind = outcome.internal_error ? Kind::kInternalError : Kind::kRefusedValid,
+         .detail = outcome.error.value_or("")});
+  } else {
+    verdict.standing = Standing::kRefused;
+  }
+}
+
+void JudgeResult(const Expectation& expected, const Outcome& outcome, Verdict& verdict) {
+  const View& result = outcome.result;
+  if (expected.acceptance == Acceptance::kMustRefuse) {
+    verdict.faults.push_back(
+        {.kind = Kind::kAcceptedInvalid, .detail = std::string(expected.reason)});
+  } else if (expected.acceptance == Acceptance::kUnspecified) {
+    verdict.standing = Standing::kInconclusive;
+  } else if (!outcome.foreign_dtype.empty() || result.dtype != expected.dtype ||
+             result.shape != expected.shape) {
+    const absl::string_view dtype =
+        outcome.foreign_dtype.empty() ? Name(result.dtype) : outcome.foreign_dtype;
+    verdict.faults.push_back(
+        {.kind = Kind::kWrongMetadata, .detail = absl::StrCat(dtype, DimsText(result.shape))});
+  } else if (expected.destination && !outcome.tensors[expected.destination->index].is_result) {
+    verdict.faults.push_back(
+        {.kind = Kind::kInconsistent,
+         .detail = "the call returned another tensor than the one that it was to write"});
+  } else {
+    JudgeValues(expected, outcome.result_storage.data(), result, verdict);
+  }
+}
+
+}  // namespace
+
+Verdict Judge(const Case& call, const Expectation& expected, const Outcome& outcome) {
+  Verdict verdict;
+  JudgeMemory(call, expected, outcome, verdict);
+  if (outcome.error) {
+    JudgeRefusal(expected, outcome, verdict);
+  } else {
+    JudgeResult(expected, outcome, verdict);
+  }
+  if (verdict.faults.empty()) return verdict;
+  for (Fault& fault : verdict.faults) fault.traits |= expected.traits;
+  const bool only_notes =
+      std::ranges::all_of(verdict.faults, [](const Fault& f) { return f.kind == Kind::kRange; });
+  verdict.standing = only_notes ? Standing::kInconclusive : Standing::kChecked;
+  return verdict;
+}
+
+Verdict JudgeDeath(const Expectation& expected, Kind kind, std::string detail) {
+  return {.faults = {{.kind = kind, .traits = expected.traits, .detail = std::move(detail)}}};
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,58 @@
+#include "harness/oracle/trait.h"
+
+#include <utility>
+
+namespace atenfuzz {
+namespace {
+
+// docs/oracle.md says what each one means.
+constexpr std::pair<Traits, absl::string_view> kNames[] = {
+    {kIntermediateOverflows, "intermediate-overflows"},
+    {kIntermediateUnderflows, "intermediate-underflows"},
+    {kScalarLeavesDTypeRange, "scalar-leaves-dtype-range"},
+    {kProductLeavesDTypeRange, "product-leaves-dtype-range"},
+    {kNormLeavesDTypeRange, "norm-leaves-dtype-range"},
+    {kVarianceLeavesDTypeRange, "variance-leaves-dtype-range"},
+    {kMeanNeedsComputeType, "mean-needs-compute-type"},
+    {kOtherPartNotFinite, "other-part-not-finite"},
+    {kSumOfZeros, "sum-of-zeros"},
+    {kLongRow, "long-row"},
+    {kIgnoredPartDominates, "ignored-part-dominates"},
+    {kOneOutput, "one-output"},
+    {kEmptyBatch, "empty-batch"},
+    {kOverSevenTransformDims, "over-seven-transform-dims"},
+    {kBFloat16WithComplexScalar, "bfloat-with-complex-scalar"},
+    {kNarrowerOut, "narrower-out"},
+    {kInPlace, "in-place"},
+    {kOut, "out"},
+    {kResizedOut, "resized-out"},
+    {kAliased, "aliased"},
+    {kMixedDTypes, "mixed-dtypes"},
+    {kNonContiguous, "non-contiguous"},
+    {kOffset, "offset"},
+    {kConjugateView, "conjugate-view"},
+    {kNegativeView, "negative-view"},
+    {kEmptyInput, "empty-input"},
+    {kThreaded, "threaded"},
+    {kScalarOperand, "scalar-operand"},
+    {kBroadcast, "broadcast"},
+};
+
+}  // namespace
+
+std::vector<std::string> TraitNames(Traits traits) {
+  std::vector<std::string> names;
+  for (const auto& [trait, name] : kNames) {
+    if ((traits & trait) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::optional<Traits> ParseTrait(absl::string_view name) {
+  for (const auto& [trait, its_name] : kNames) {
+    if (its_name == name) return trait;
+  }
+  return std::nullopt;
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,58 @@
+// Traits: named facts about a case, or about one output row, that follow from the inputs alone.
+// Known findings are written in terms of them, so a name keeps its meaning for good.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace atenfuzz {
+
+using Traits = uint64_t;
+// The traits of a row are the low bits, so that each element can carry its own.
+using RowTraits = uint32_t;
+
+inline constexpr RowTraits kIntermediateOverflows = 1U << 0;
+inline constexpr RowTraits kIntermediateUnderflows = 1U << 1;
+inline constexpr RowTraits kScalarLeavesDTypeRange = 1U << 2;
+inline constexpr RowTraits kProductLeavesDTypeRange = 1U << 3;
+inline constexpr RowTraits kNormLeavesDTypeRange = 1U << 4;
+inline constexpr RowTraits kVarianceLeavesDTypeRange = 1U << 5;
+inline constexpr RowTraits kMeanNeedsComputeType = 1U << 6;
+inline constexpr RowTraits kOtherPartNotFinite = 1U << 7;
+inline constexpr RowTraits kSumOfZeros = 1U << 8;
+inline constexpr RowTraits kLongRow = 1U << 9;
+inline constexpr RowTraits kIgnoredPartDominates = 1U << 10;
+
+inline constexpr Traits kOneOutput = Traits{1} << 32;
+inline constexpr Traits kEmptyBatch = Traits{1} << 33;
+inline constexpr Traits kOverSevenTransformDims = Traits{1} << 34;
+inline constexpr Traits kBFloat16WithComplexScalar = Traits{1} << 35;
+inline constexpr Traits kNarrowerOut = Traits{1} << 36;
+
+// How the call is put together, whatever its operator.
+inline constexpr Traits kInPlace = Traits{1} << 48;
+inline constexpr Traits kOut = Traits{1} << 49;
+inline constexpr Traits kResizedOut = Traits{1} << 50;
+inline constexpr Traits kAliased = Traits{1} << 51;
+inline constexpr Traits kMixedDTypes = Traits{1} << 52;
+inline constexpr Traits kNonContiguous = Traits{1} << 53;
+inline constexpr Traits kOffset = Traits{1} << 54;
+inline constexpr Traits kConjugateView = Traits{1} << 55;
+inline constexpr Traits kNegativeView = Traits{1} << 56;
+inline constexpr Traits kEmptyInput = Traits{1} << 57;
+inline constexpr Traits kThreaded = Traits{1} << 58;
+inline constexpr Traits kScalarOperand = Traits{1} << 59;
+inline constexpr Traits kBroadcast = Traits{1} << 60;
+
+inline constexpr RowTraits kRangeTraits = kIntermediateOverflows | kIntermediateUnderflows;
+inline constexpr Traits kRowTraits = ~RowTraits{0};
+inline constexpr Traits kStructuralTraits = ~Traits{0} << 48;
+
+std::vector<std::string> TraitNames(Traits traits);
+std::optional<Traits> ParseTrait(absl::string_view name);
+
+}  // namespace atenfuzz
