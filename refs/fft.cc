@@ -61,7 +61,8 @@ class Plan {
       // Reduced as an integer, so that the angle keeps all its bits.
       const Real turns = static_cast<Real>((j * j) % (2 * n_)) / n_;
       chirp_[j] = std::polar<Real>(1, -std::numbers::pi_v<Real> * turns);
-      first_[j] = first_[(padded_ - j) % padded_] = std::conj(chirp_[j]) / static_cast<Real>(padded_);
+      first_[j] = first_[(padded_ - j) % padded_] =
+          std::conj(chirp_[j]) / static_cast<Real>(padded_);
     }
     kiss_.transform(first_.data(), filter_.data());
   }

@@ -62,7 +62,8 @@ Norm<Real> ComputeNorm(std::span<const Real> magnitudes, Real p) {
     scale = p > 0 ? std::max(scale, x) : std::min(scale, x);
   }
   if (std::isinf(p) || std::isinf(scale) || scale == 0) return {scale, 0};
-  const Real sum = Sum<Real>(0, count, [&](int64_t i) { return SmallPower(magnitudes[i] / scale, p); });
+  const Real sum =
+      Sum<Real>(0, count, [&](int64_t i) { return SmallPower(magnitudes[i] / scale, p); });
   const Real log2_sum = std::log2(sum);
   const Real root = p == 1 ? sum : (p == 2 ? std::sqrt(sum) : std::exp2(log2_sum / p));
   return {scale * root, (p * std::log2(scale)) + log2_sum};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -40,9 +41,11 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Fails if the call could not be made, as when its device is missing. A call that raises is an
-  // Outcome.
+  // A call that raises is an Outcome. Fails if the call could not be made: with kInvalidArgument
+  // if it fits no signature, kResourceExhausted if memory ran out, and otherwise with another code.
   virtual absl::StatusOr<Outcome> Run(const Case& call) = 0;
 };
+
+using BackendFactory = std::function<std::unique_ptr<Backend>()>;
 
 }  // namespace atenfuzz

@@ -13,8 +13,8 @@ constexpr size_t kMaxTensors = 16;
 
 absl::StatusOr<int64_t> ReadInteger(const Json& json, int64_t min = INT64_MIN,
                                     int64_t max = INT64_MAX) {
-  const bool fits = json.is_number_unsigned() ? json.get<uint64_t>() <= INT64_MAX
-                                              : json.is_number_integer();
+  const bool fits =
+      json.is_number_unsigned() ? json.get<uint64_t>() <= INT64_MAX : json.is_number_integer();
   if (!fits || json.get<int64_t>() < min || json.get<int64_t>() > max) {
     return Invalid("expected an integer from ", min, " to ", max, ", not ", Excerpt(json));
   }
@@ -89,8 +89,8 @@ absl::StatusOr<View> ReadView(const Json& json) {
                      Within("strides", ReadDims(json["strides"], 0, kMaxStorageCells)));
     if (view.strides.size() != shape.size()) return Invalid("strides and shape differ in length");
   }
-  ASSIGN_OR_RETURN(view.offset,
-                   Within("offset", ReadInteger(json.value("offset", Json(0)), 0, kMaxStorageCells)));
+  ASSIGN_OR_RETURN(view.offset, Within("offset", ReadInteger(json.value("offset", Json(0)), 0,
+                                                             kMaxStorageCells)));
   if (view.cells() > kMaxStorageCells) {
     return Invalid("the storage is too large: the limit is ", kMaxStorageCells, " cells");
   }
@@ -118,8 +118,8 @@ class CaseReader {
     ASSIGN_OR_RETURN(call_.device, ReadText(json, "device", "cpu"));
     ASSIGN_OR_RETURN(call_.cpu_capability, ReadText(json, "cpu_capability", ""));
     ASSIGN_OR_RETURN(call_.note, ReadText(json, "note", ""));
-    ASSIGN_OR_RETURN(call_.threads,
-                     Within("threads", ReadInteger(json.value("threads", Json(1)), 1, kMaxThreads)));
+    ASSIGN_OR_RETURN(call_.threads, Within("threads", ReadInteger(json.value("threads", Json(1)), 1,
+                                                                  kMaxThreads)));
     ASSIGN_OR_RETURN(const std::string check, ReadText(json, "check", "value"));
     if (check != "value") return Invalid("check: this release checks only \"value\"");
     if (json.value("before", Json::array()) != Json::array()) {
@@ -170,8 +170,8 @@ class CaseReader {
   }
 
   absl::StatusOr<TensorRef> ReadTensor(const Json& json) {
-    RETURN_IF_ERROR(CheckKeys(json, {"name", "dtype", "shape", "strides", "offset", "conj", "neg",
-                                     "values", "storage"}));
+    RETURN_IF_ERROR(CheckKeys(
+        json, {"name", "dtype", "shape", "strides", "offset", "conj", "neg", "values", "storage"}));
     if (call_.tensors.size() == kMaxTensors) return Invalid("more than ", kMaxTensors, " tensors");
     ASSIGN_OR_RETURN(const View view, ReadView(json));
     if (json.contains("values") == json.contains("storage")) {

@@ -44,7 +44,7 @@ class CaseWriter {
 
  private:
   Json WriteValue(const Value& value) {
-    return std::visit([this](const auto& item) { return ToJson(item); }, value);
+    return std::visit([this](const auto& item) { return this->ToJson(item); }, value);
   }
 
   static Json ToJson(None /*unused*/) { return nullptr; }

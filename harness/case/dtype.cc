@@ -2,6 +2,10 @@
 
 #include <bit>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
+#include "harness/case/status_macros.h"
+
 namespace atenfuzz {
 
 DType ComplexOf(DType dtype) {
@@ -37,6 +41,20 @@ std::optional<DType> ParseDType(absl::string_view name) {
     if (kDTypeInfo[i].name == name) return static_cast<DType>(i);
   }
   return std::nullopt;
+}
+
+absl::StatusOr<DTypeSet> ParseDTypes(const std::vector<std::string>& names) {
+  DTypeSet dtypes;
+  for (const std::string& name : names) {
+    const std::optional<DType> dtype = ParseDType(name);
+    if (!dtype) {
+      const auto add_name = [](std::string* text, auto& info) { absl::StrAppend(text, info.name); };
+      return Invalid("unknown dtype \"", absl::CEscape(name), "\"; the dtypes are ",
+                     absl::StrJoin(kDTypeInfo, ", ", add_name));
+    }
+    dtypes.Add(*dtype);
+  }
+  return dtypes;
 }
 
 DType DTypeSet::Nth(unsigned index) const {

@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "harness/case/float_format.h"
 
@@ -103,6 +105,8 @@ class DTypeSet {
 
   unsigned bits_ = 0;
 };
+
+absl::StatusOr<DTypeSet> ParseDTypes(const std::vector<std::string>& names);
 
 inline constexpr DTypeSet kAllDTypes = ~DTypeSet();
 inline constexpr DTypeSet kIntegralDTypes = {DType::kBool,  DType::kUInt8, DType::kInt8,

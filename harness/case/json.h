@@ -36,6 +36,20 @@ std::string Excerpt(const Json& json);
 Json FloatToJson(double x);
 absl::StatusOr<double> FloatFromJson(const Json& json);
 
+// Gives a struct its to_json and from_json. The library's own macro does not serve ordered_json.
+// A key that is missing leaves its member's default, so later releases may add members.
+#define JSON_READ_MEMBER(member) \
+  if (json.contains(#member)) json.at(#member).get_to(value.member);
+#define JSON_WRITE_MEMBER(member) json[#member] = value.member;
+#define JSON_MEMBERS(Type, ...)                                               \
+  friend void to_json(Json& json, const Type& value) {                        \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(JSON_WRITE_MEMBER, __VA_ARGS__)) \
+  }                                                                           \
+  friend void from_json(const Json& json, Type& value) {                      \
+    (void)json.get_ref<const Json::object_t&>();                              \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(JSON_READ_MEMBER, __VA_ARGS__))  \
+  }
+
 // Reads a struct that has a from_json.
 template <typename T>
 absl::StatusOr<T> FromJson(const Json& json) {

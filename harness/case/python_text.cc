@@ -26,12 +26,14 @@ std::string Text(std::complex<double> z) {
 
 std::string DescribeTensor(const Case& call, TensorRef ref) {
   const Tensor& tensor = call.tensor(ref);
-  std::string text = absl::StrCat(TensorName(ref), ": ", Name(tensor.dtype), DimsText(tensor.shape));
+  std::string text =
+      absl::StrCat(TensorName(ref), ": ", Name(tensor.dtype), DimsText(tensor.shape));
   if (tensor.strides != ContiguousStrides(tensor.shape)) {
     absl::StrAppend(&text, ", strides ", DimsText(tensor.strides));
   }
   if (tensor.offset != 0) absl::StrAppend(&text, ", offset ", tensor.offset);
-  absl::StrAppend(&text, tensor.conj ? ", conjugate view" : "", tensor.neg ? ", negative view" : "");
+  absl::StrAppend(&text, tensor.conj ? ", conjugate view" : "",
+                  tensor.neg ? ", negative view" : "");
   const Storage& storage = call.storages[tensor.storage];
   if (const TensorRef owner = OwnerOf(call, tensor.storage); owner != ref) {
     return absl::StrCat(text, ", in the storage of ", TensorName(owner));

@@ -7,8 +7,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-#define RETURN_IF_ERROR(expression)                                          \
-  do {                                                                       \
+#define RETURN_IF_ERROR(expression)                                         \
+  do {                                                                      \
     if (absl::Status failure = (expression); !failure.ok()) return failure; \
   } while (false)
 
@@ -16,8 +16,8 @@
 #define ATENFUZZ_PASTE(a, b) ATENFUZZ_PASTE_TOKENS(a, b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define ASSIGN_OR_RETURN(target, expression)                                                    \
-  auto ATENFUZZ_PASTE(result_, __LINE__) = (expression);                                        \
+#define ASSIGN_OR_RETURN(target, expression)                                                      \
+  auto ATENFUZZ_PASTE(result_, __LINE__) = (expression);                                          \
   if (!ATENFUZZ_PASTE(result_, __LINE__).ok()) return ATENFUZZ_PASTE(result_, __LINE__).status(); \
   target = *std::move(ATENFUZZ_PASTE(result_, __LINE__))
 // NOLINTEND(bugprone-macro-parentheses)
@@ -31,6 +31,7 @@ absl::Status Invalid(const Pieces&... pieces) {
 
 // Puts the name of a file or a key in front of an error's message.
 inline absl::Status Within(absl::string_view place, const absl::Status& status) {
+  if (status.ok()) return status;
   return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 

@@ -10,17 +10,23 @@ namespace {
 // Vector widths, unrolled loops, blocks and the parallel grain are all powers of two, and kernels
 // go wrong next to them.
 int64_t NearPowerOfTwo(ByteSource& bytes, int64_t room) {
-  const auto power = static_cast<int64_t>(std::bit_floor<uint64_t>(room) >> bytes.Pick({0, 0, 1, 2}));
+  const auto power =
+      static_cast<int64_t>(std::bit_floor<uint64_t>(room) >> bytes.Pick({0, 0, 1, 2}));
   return std::clamp<int64_t>(power + bytes.Pick({1, 0, -1, 1, 3, 0}), 1, room);
 }
 
 }  // namespace
 
 Dims DrawShape(ByteSource bytes, int min_rank, int64_t limit) {
-  const int rank = std::max(
-      min_rank,
-      bytes.Weighted<int>(
-          {{1, 25}, {2, 30}, {3, 19}, {4, 12}, {0, 3}, {5, 5}, {6, 2}, {7, 2}, {kMaxDrawnRank, 2}}));
+  const int rank = std::max(min_rank, bytes.Weighted<int>({{1, 25},
+                                                           {2, 30},
+                                                           {3, 19},
+                                                           {4, 12},
+                                                           {0, 3},
+                                                           {5, 5},
+                                                           {6, 2},
+                                                           {7, 2},
+                                                           {kMaxDrawnRank, 2}}));
   Dims shape(rank, 1);
   if (rank == 0) return shape;
   const bool tiny = !bytes.Percent(88);

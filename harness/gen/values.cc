@@ -48,18 +48,27 @@ double EdgeFloat(Random& random, const FloatFormat& format, std::span<const doub
 int64_t EdgeInteger(Random& random, DType dtype) {
   const DTypeInfo& info = Info(dtype);
   // The last four are where float16, float32 and float64 stop being exact, or finite.
-  const int64_t edges[] = {0,    1,     -1,           info.min,     info.min + 1, info.max, info.max - 1,
-                           2049, 65520, (1 << 24) + 1, (int64_t{1} << 53) + 1};
+  const int64_t edges[] = {0,
+                           1,
+                           -1,
+                           info.min,
+                           info.min + 1,
+                           info.max,
+                           info.max - 1,
+                           2049,
+                           65520,
+                           (1 << 24) + 1,
+                           (int64_t{1} << 53) + 1};
   return edges[random.Below(std::size(edges))];
 }
 
 enum class Character : uint8_t {
   kOrdinary,
   kSmallIntegers,
-  kScaled,        // Ordinary, times one power of two from anywhere in the range.
-  kSomeOrders,    // Magnitudes that differ by up to the format's precision.
-  kAllOrders,     // Magnitudes from the whole range.
-  kLargeMean,     // And a small spread.
+  kScaled,      // Ordinary, times one power of two from anywhere in the range.
+  kSomeOrders,  // Magnitudes that differ by up to the format's precision.
+  kAllOrders,   // Magnitudes from the whole range.
+  kLargeMean,   // And a small spread.
   kNearOverflow,
   kNearUnderflow,
   kSparse,
@@ -158,7 +167,8 @@ Bytes DrawPattern(ByteSource bytes, uint64_t seed, DType dtype, int64_t cells,
                   std::span<const double> edges) {
   if (cells == 0) return {};
   // A short period puts the same values in a kernel's vector body and in its scalar tail.
-  const auto period = bytes.Weighted<int64_t>({{kLongestPattern, 82}, {1, 8}, {2, 3}, {3, 4}, {7, 3}});
+  const auto period =
+      bytes.Weighted<int64_t>({{kLongestPattern, 82}, {1, 8}, {2, 3}, {3, 4}, {7, 3}});
   const int64_t count = std::min(period, cells) * ComponentCount(dtype);
   Random random(seed);
   ByteSource character = bytes.Section(5);

@@ -9,22 +9,23 @@ namespace atenfuzz {
 
 void Arguments::KeywordsOnly() { keywords_only_ = true; }
 
-const Value* Arguments::Take(absl::string_view name) {
+const Value* Arguments::Take(const char* name) {
   names_.push_back(name);
   const Value* value = call_.FindKeyword(name);
   if (!keywords_only_ && next_ < call_.args.size()) {
     if (value != nullptr) status_.Update(Invalid("\"", name, "\" is given twice"));
     value = &call_.args[next_++];
+    positional_names_.push_back(name);
   }
   return value == nullptr || std::holds_alternative<None>(*value) ? nullptr : value;
 }
 
-void Arguments::Mistype(absl::string_view name, absl::string_view type) {
+void Arguments::Mistype(const char* name, absl::string_view type) {
   status_.Update(Invalid("\"", name, "\" must be ", type));
 }
 
 template <typename T>
-std::optional<T> Arguments::TakeAs(absl::string_view name, absl::string_view type) {
+std::optional<T> Arguments::TakeAs(const char* name, absl::string_view type) {
   const Value* value = Take(name);
   if (value == nullptr) return std::nullopt;
   if (const auto* typed = std::get_if<T>(value)) return *typed;
@@ -32,14 +33,14 @@ std::optional<T> Arguments::TakeAs(absl::string_view name, absl::string_view typ
   return std::nullopt;
 }
 
-const Tensor& Arguments::RequiredTensor(absl::string_view name) {
+const Tensor& Arguments::RequiredTensor(const char* name) {
   static const auto& placeholder = *new Tensor;
   if (const std::optional<TensorRef> ref = OptionalTensor(name)) return call_.tensor(*ref);
   Mistype(name, "a tensor");
   return placeholder;
 }
 
-const Value& Arguments::TensorOrNumber(absl::string_view name) {
+const Value& Arguments::TensorOrNumber(const char* name) {
   static const auto& placeholder = *new Value(false);
   const Value* value = Take(name);
   if (value != nullptr && (IsNumber(*value) || std::holds_alternative<TensorRef>(*value))) {
@@ -49,11 +50,11 @@ const Value& Arguments::TensorOrNumber(absl::string_view name) {
   return placeholder;
 }
 
-std::optional<TensorRef> Arguments::OptionalTensor(absl::string_view name) {
+std::optional<TensorRef> Arguments::OptionalTensor(const char* name) {
   return TakeAs<TensorRef>(name, "a tensor");
 }
 
-std::optional<Value> Arguments::Number(absl::string_view name) {
+std::optional<Value> Arguments::Number(const char* name) {
   const Value* value = Take(name);
   if (value == nullptr) return std::nullopt;
   if (IsNumber(*value)) return *value;
@@ -61,26 +62,26 @@ std::optional<Value> Arguments::Number(absl::string_view name) {
   return std::nullopt;
 }
 
-std::optional<double> Arguments::Real(absl::string_view name) {
+std::optional<double> Arguments::Real(const char* name) {
   const std::optional<Value> number = Number(name);
   if (!number) return std::nullopt;
   if (CategoryOf(*number) == Category::kComplex) Mistype(name, "a real number");
   return ToComplex(*number).real();
 }
 
-std::optional<int64_t> Arguments::Integer(absl::string_view name) {
+std::optional<int64_t> Arguments::Integer(const char* name) {
   return TakeAs<int64_t>(name, "an integer");
 }
 
-std::optional<bool> Arguments::Flag(absl::string_view name) {
+std::optional<bool> Arguments::Flag(const char* name) {
   return TakeAs<bool>(name, "true or false");
 }
 
-std::optional<std::string> Arguments::Text(absl::string_view name) {
+std::optional<std::string> Arguments::Text(const char* name) {
   return TakeAs<std::string>(name, "text");
 }
 
-std::optional<Dims> Arguments::IntegerList(absl::string_view name) {
+std::optional<Dims> Arguments::IntegerList(const char* name) {
   const Value* value = Take(name);
   if (value == nullptr) return std::nullopt;
   if (const auto* list = std::get_if<Dims>(value)) return *list;
@@ -98,16 +99,17 @@ std::optional<TensorRef> Arguments::Destination() {
   return std::nullopt;
 }
 
-absl::Status Arguments::Finish() {
+absl::Status Arguments::Finish(Expectation& expected) {
   if (next_ < call_.args.size()) {
     status_.Update(Invalid("too many positional arguments: it takes ", next_));
   }
   for (const Keyword& keyword : call_.kwargs) {
     if (std::ranges::find(names_, keyword.name) == names_.end()) {
       status_.Update(Invalid("unknown keyword ", Excerpt(keyword.name), "; the arguments are ",
-                             absl::StrJoin(names_, ", ")));
+                             absl::StrJoin(names_, ", ", absl::AlphaNumFormatter())));
     }
   }
+  expected.positional_names = positional_names_;
   return status_;
 }
 

@@ -9,7 +9,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "harness/case/case.h"
+#include "harness/oracle/expectation.h"
 
 namespace atenfuzz {
 
@@ -25,35 +25,36 @@ class Arguments {
     return next_ < call_.args.size() && std::holds_alternative<T>(call_.args[next_]);
   }
 
-  const Tensor& RequiredTensor(absl::string_view name);
-  const Value& TensorOrNumber(absl::string_view name);
+  const Tensor& RequiredTensor(const char* name);
+  const Value& TensorOrNumber(const char* name);
 
   // These give nothing for an argument that is missing or None.
-  std::optional<TensorRef> OptionalTensor(absl::string_view name);
-  std::optional<Value> Number(absl::string_view name);
-  std::optional<double> Real(absl::string_view name);
-  std::optional<int64_t> Integer(absl::string_view name);
-  std::optional<bool> Flag(absl::string_view name);
-  std::optional<std::string> Text(absl::string_view name);
+  std::optional<TensorRef> OptionalTensor(const char* name);
+  std::optional<Value> Number(const char* name);
+  std::optional<double> Real(const char* name);
+  std::optional<int64_t> Integer(const char* name);
+  std::optional<bool> Flag(const char* name);
+  std::optional<std::string> Text(const char* name);
   // An integer counts as a list of one.
-  std::optional<Dims> IntegerList(absl::string_view name);
+  std::optional<Dims> IntegerList(const char* name);
 
   // `self` for an in-place call, and otherwise the keyword `out`.
   std::optional<TensorRef> Destination();
 
-  // Also fails if an argument was left unread.
-  absl::Status Finish();
+  // Names the positional arguments. Also fails if an argument was left unread.
+  absl::Status Finish(Expectation& expected);
 
  private:
-  const Value* Take(absl::string_view name);
+  const Value* Take(const char* name);
   template <typename T>
-  std::optional<T> TakeAs(absl::string_view name, absl::string_view type);
-  void Mistype(absl::string_view name, absl::string_view type);
+  std::optional<T> TakeAs(const char* name, absl::string_view type);
+  void Mistype(const char* name, absl::string_view type);
 
   const Case& call_;
   size_t next_ = 0;
   bool keywords_only_ = false;
-  absl::InlinedVector<absl::string_view, 8> names_;
+  absl::InlinedVector<const char*, 8> names_;
+  absl::InlinedVector<const char*, 5> positional_names_;
   absl::Status status_;
 };
 

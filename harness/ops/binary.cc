@@ -92,7 +92,8 @@ void DrawOperands(const Binary& row, Draw& draw, bool in_place) {
 Value DrawAlpha(Draw& draw, DType dtype) {
   const Category highest = CategoryOf(dtype);
   const Category lowest = highest == Category::kBool ? highest : Category::kInteger;
-  const auto lower = static_cast<Category>(static_cast<int>(highest) - draw.arguments.Pick({0, 0, 1, 2}));
+  const auto lower =
+      static_cast<Category>(static_cast<int>(highest) - draw.arguments.Pick({0, 0, 1, 2}));
   const bool minus_one = draw.arguments.Percent(15) && dtype != DType::kBool;
   const Value alpha = draw.Number(std::max(lower, lowest), dtype);
   return minus_one ? Value(int64_t{-1}) : alpha;
@@ -119,8 +120,8 @@ void DrawInvalid(const Binary& row, Draw& draw, DType dtype, const Dims& shape) 
 
 void DrawBinary(const Binary& row, Draw& draw) {
   enum class Form : uint8_t { kFunctional, kInPlace, kOut };
-  const auto form =
-      draw.arguments.Weighted<Form>({{Form::kFunctional, 50}, {Form::kInPlace, 25}, {Form::kOut, 25}});
+  const auto form = draw.arguments.Weighted<Form>(
+      {{Form::kFunctional, 50}, {Form::kInPlace, 25}, {Form::kOut, 25}});
   const bool in_place = form == Form::kInPlace && row.has_in_place;
   const bool with_alpha = draw.arguments.Percent(45) && row.has_alpha;
   Case& call = draw.call;
@@ -188,7 +189,7 @@ absl::StatusOr<Expectation> ExpectBinary(const Binary& row, const Case& call) {
   args.KeywordsOnly();
   const std::optional<Value> alpha = row.has_alpha ? args.Number("alpha") : std::nullopt;
   Expectation expected = {.destination = args.Destination()};
-  RETURN_IF_ERROR(args.Finish());
+  RETURN_IF_ERROR(args.Finish(expected));
   if (call.op == row.alias && IsNumber(other)) {
     return Invalid("only the form with two tensors has a reference");
   }

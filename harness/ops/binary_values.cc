@@ -77,7 +77,8 @@ class Operand {
     if (const auto* integer = std::get_if<int64_t>(&number)) {
       const double cast = CastInteger(*integer, precision.compute);
       scalar_[0].Include(cast);
-      if (precision.result_is_narrower()) scalar_[0].Include(RoundToDigits(cast, precision.result.digits));
+      if (precision.result_is_narrower())
+        scalar_[0].Include(RoundToDigits(cast, precision.result.digits));
     }
     for (Interval& part : scalar_) {
       if (precision.result_is_narrower() && LeavesRange(part.exact, precision.result)) {
@@ -115,8 +116,8 @@ void ForEachEnd(const Interval& interval, Visit visit) {
 // operand, so running them all at the operands' ends gives the tightest interval.
 Interval RealScaledSum(const Interval& x, const Interval& alpha, const Interval& y,
                        const Precision& precision) {
-  Interval sum = Interval::Empty(std::fma(alpha.exact, y.exact, x.exact),
-                                 x.traits | alpha.traits | y.traits);
+  Interval sum =
+      Interval::Empty(std::fma(alpha.exact, y.exact, x.exact), x.traits | alpha.traits | y.traits);
   const bool in_single = precision.compute.digits == kSingle.digits;
   ForEachEnd(alpha, [&](double a) {
     ForEachEnd(y, [&](double b) {
@@ -125,7 +126,8 @@ Interval RealScaledSum(const Interval& x, const Interval& alpha, const Interval&
         product.traits = kIntermediateOverflows;
       }
       sum.traits |= product.traits;
-      if (precision.result_is_narrower() && std::abs(a) != 1 && LeavesRange(a * b, precision.result)) {
+      if (precision.result_is_narrower() && std::abs(a) != 1 &&
+          LeavesRange(a * b, precision.result)) {
         sum.traits |= kProductLeavesDTypeRange;
       }
       ForEachEnd(x, [&](double c) {
@@ -133,7 +135,8 @@ Interval RealScaledSum(const Interval& x, const Interval& alpha, const Interval&
         if (product.traits == 0) ForEachEnd(product, [&](double p) { sum.Include(c + p); });
         // Rounding the fused double again can differ from fusing in float32.
         if (in_single && (sum.traits & kIntermediateOverflows) == 0 && std::isfinite(a * b)) {
-          sum.Include(std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c)));
+          sum.Include(
+              std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c)));
         }
       });
     });
@@ -142,15 +145,15 @@ Interval RealScaledSum(const Interval& x, const Interval& alpha, const Interval&
 }
 
 // x + a * b + c * d: one part of a sum with a complex alpha.
-Interval ComplexScaledSum(const Interval& x, const Interval& a, const Interval& b, const Interval& c,
-                          const Interval& d, const Precision& precision) {
+Interval ComplexScaledSum(const Interval& x, const Interval& a, const Interval& b,
+                          const Interval& c, const Interval& d, const Precision& precision) {
   const auto magnitude = [](const Interval& v) -> long double {
     return v.has_numbers() ? std::max(std::abs(v.lo), std::abs(v.hi)) : kNaN;
   };
   const long double products = (magnitude(a) * magnitude(b)) + (magnitude(c) * magnitude(d));
   if (!std::isfinite(products)) return Interval::Unspecified();
-  const long double term = (static_cast<long double>(a.exact) * b.exact) +
-                           (static_cast<long double>(c.exact) * d.exact);
+  const long double term =
+      (static_cast<long double>(a.exact) * b.exact) + (static_cast<long double>(c.exact) * d.exact);
   // Half an epsilon of the result for each product and for their sum, and what the factors' own
   // intervals allow. The last two additions round in the compute type, in either order.
   const auto width = [](const Interval& v) { return static_cast<long double>(v.hi) - v.lo; };
@@ -166,7 +169,9 @@ Interval ComplexScaledSum(const Interval& x, const Interval& a, const Interval& 
     sum.Include(static_cast<double>(end + term + error + own));
   });
   if (products + error > precision.compute.max) sum.traits |= kIntermediateOverflows;
-  const auto leaves = [&](long double p) { return LeavesRange(static_cast<double>(p), precision.result); };
+  const auto leaves = [&](long double p) {
+    return LeavesRange(static_cast<double>(p), precision.result);
+  };
   if (precision.result_is_narrower() && (leaves(products) || leaves(term))) {
     sum.traits |= kProductLeavesDTypeRange;
   }

@@ -90,8 +90,8 @@ void DrawOut(Draw& draw, DType dtype, const Dims& shape) {
 
 void DrawInvalidOut(Draw& draw, DType dtype, const Dims& shape, DestinationRules rules) {
   const bool expand = draw.arguments.Percent(40) && rules.elementwise && Numel(shape) > 1;
-  const TensorRef out =
-      draw.Writable(expand ? dtype : DrawOutDType(draw.arguments, dtype, /*castable=*/false), shape);
+  const TensorRef out = draw.Writable(
+      expand ? dtype : DrawOutDType(draw.arguments, dtype, /*castable=*/false), shape);
   draw.call.kwargs.push_back({"out", out});
   if (!expand) return;
   draw.call.tensors[out.index].strides.assign(shape.size(), 0);
@@ -109,7 +109,8 @@ void ExpectDestination(const Case& call, DestinationRules rules, Expectation& ex
   ExpectLayout(call, out, rules, expected);
   // In an in-place call the first argument is the destination; so is a positional `out`.
   const bool out_is_positional = !call.in_place() && call.FindKeyword("out") == nullptr;
-  for (size_t i = call.in_place() ? 1 : 0; i + (out_is_positional ? 1 : 0) < call.args.size(); ++i) {
+  for (size_t i = call.in_place() ? 1 : 0; i + (out_is_positional ? 1 : 0) < call.args.size();
+       ++i) {
     ExpectAliasing(call, destination, call.args[i], rules, expected);
   }
   for (const Keyword& keyword : call.kwargs) {
@@ -117,8 +118,9 @@ void ExpectDestination(const Case& call, DestinationRules rules, Expectation& ex
   }
   if (out.dtype == expected.dtype || !expected.has_values()) return;
   if (!rules.casts) expected.Relax(Acceptance::kMayRefuse, "`out` has another dtype");
-  if (!IsIntegral(expected.dtype) && (FormatOf(out.dtype).digits < FormatOf(expected.dtype).digits ||
-                                      FormatOf(out.dtype).max < FormatOf(expected.dtype).max)) {
+  if (!IsIntegral(expected.dtype) &&
+      (FormatOf(out.dtype).digits < FormatOf(expected.dtype).digits ||
+       FormatOf(out.dtype).max < FormatOf(expected.dtype).max)) {
     expected.traits |= kNarrowerOut;
   }
   expected.CastTo(out.dtype);

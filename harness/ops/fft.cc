@@ -67,7 +67,8 @@ Dims DefaultDims(const Fft& row, int rank, const std::optional<Dims>& sizes) {
 }
 
 // Fills in `fft`, or returns why the call must be refused.
-absl::string_view Resolve(const Fft& row, const Dims& shape, const FftArguments& args, FftCall& fft) {
+absl::string_view Resolve(const Fft& row, const Dims& shape, const FftArguments& args,
+                          FftCall& fft) {
   const std::optional<Dims> dims =
       WrapDims(args.dims ? *args.dims : DefaultDims(row, Rank(shape), args.sizes), Rank(shape));
   if (!dims || HasRepeats(*dims)) return "a dim is out of range or repeated";
@@ -105,7 +106,8 @@ int64_t DrawLength(ByteSource& bytes, int64_t natural, bool may_default) {
 }
 
 // Lengths that are valid, and keep every tensor within the limit.
-Dims DrawSizes(ByteSource bytes, const Fft& row, const Dims& shape, const Dims& dims, int64_t limit) {
+Dims DrawSizes(ByteSource bytes, const Fft& row, const Dims& shape, const Dims& dims,
+               int64_t limit) {
   Dims room = shape;
   for (int64_t& size : room) size = std::max<int64_t>(size, 1);
   Dims sizes;
@@ -179,15 +181,16 @@ void DrawFft(const Fft& row, Draw& draw) {
 absl::StatusOr<Expectation> ExpectFft(const Fft& row, const Case& call) {
   Arguments args(call);
   const Tensor& input = args.RequiredTensor("input");
-  const auto read_list = [&](absl::string_view name) -> std::optional<Dims> {
+  const auto read_list = [&](const char* name) -> std::optional<Dims> {
     if (row.rank != 1) return args.IntegerList(name);
     const std::optional<int64_t> one = args.Integer(name);
     return one ? std::optional(Dims{*one}) : std::nullopt;
   };
-  const FftArguments given = {read_list(row.rank == 1 ? "n" : "s"), read_list("dim"), args.Text("norm")};
+  const FftArguments given = {read_list(row.rank == 1 ? "n" : "s"), read_list("dim"),
+                              args.Text("norm")};
   args.KeywordsOnly();
   Expectation expected = {.working_dtype = input.dtype, .destination = args.Destination()};
-  RETURN_IF_ERROR(args.Finish());
+  RETURN_IF_ERROR(args.Finish(expected));
   FftCall fft;
   absl::string_view mistake = Resolve(row, input.shape, given, fft);
   if (!DTypesOf(row).Has(input.dtype)) mistake = "the operator takes only real input";

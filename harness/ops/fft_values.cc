@@ -36,11 +36,13 @@ class Transformer {
     Load(x);
     const Real ignored = fft_.form == FftForm::kComplexToReal ? TakeIgnoredParts() : 0;
     Real squares = 0;
-    for (const std::complex<Real>& z : signal_) squares += (z.real() * z.real()) + (z.imag() * z.imag());
+    for (const std::complex<Real>& z : signal_)
+      squares += (z.real() * z.real()) + (z.imag() * z.imag());
     if (!std::isfinite(squares) || (!std::isfinite(ignored) && fft_.dims.size() > 1)) {
       // In several dimensions, an ignored part may meet the others before it is dropped.
       std::ranges::fill(exact, 0);
-      return {std::isfinite(squares) ? Normwise::Rule::kUnspecified : Normwise::Rule::kSomeNotFinite};
+      return {std::isfinite(squares) ? Normwise::Rule::kUnspecified
+                                     : Normwise::Rule::kSomeNotFinite};
     }
     RowTraits traits = ignored <= squares ? 0 : kIgnoredPartDominates;
     if (std::isfinite(ignored)) squares += ignored;
@@ -51,7 +53,8 @@ class Transformer {
     // A real side has fewer numbers than the spectrum, so the output alone may understate the work.
     const Real input_norm = std::sqrt(squares * length_) * scale_;
     const Real subnormals =
-        squares > 0 ? std::sqrt(static_cast<Real>(exact.size())) * precision_.result.min_subnormal : 0;
+        squares > 0 ? std::sqrt(static_cast<Real>(exact.size())) * precision_.result.min_subnormal
+                    : 0;
     return {.traits = traits,
             .radius = (relative_error_ * std::max(output_norm, input_norm)) + subnormals};
   }
@@ -156,8 +159,9 @@ Normwise FftValues(const Case& call, const Tensor& input, const FftCall& fft, co
   WithWideType(dtype, [&]<typename Real>(Real /*wide*/) {
     Transformer<Real> transformer(fft, PrecisionOf(result, call), kept, ComponentCount(dtype));
     for (int64_t i = 0; i < rows.count; ++i) {
-      values.rows[i] = transformer.Row(x.data() + (i * input_length),
-                                       std::span(values.exact).subspan(i * values.row_length, values.row_length));
+      values.rows[i] = transformer.Row(
+          x.data() + (i * input_length),
+          std::span(values.exact).subspan(i * values.row_length, values.row_length));
     }
   });
   return values;

@@ -21,13 +21,14 @@ constexpr double kDefaultEps = 1e-12;
 
 Value DrawP(Draw& draw) {
   const double any = ToComplex(draw.Number(Category::kFloat, DType::kFloat16)).real();
-  return draw.arguments.Pick<Value>({2.0, int64_t{2}, 1.0, int64_t{1}, 0.0, 0.5, 1.2, 3.0, int64_t{4},
-                                     -1.0, -2.0, -0.7, kInf, -kInf, any, any});
+  return draw.arguments.Pick<Value>({2.0, int64_t{2}, 1.0, int64_t{1}, 0.0, 0.5, 1.2, 3.0,
+                                     int64_t{4}, -1.0, -2.0, -0.7, kInf, -kInf, any, any});
 }
 
 Value DrawEps(Draw& draw) {
   const double any = ToComplex(draw.Number(Category::kFloat, draw.dtype())).real();
-  return draw.arguments.Pick<Value>({1e-3, 1e-6, 0.0, 1.0, int64_t{2}, 0x1p-10, std::abs(any), any});
+  return draw.arguments.Pick<Value>(
+      {1e-3, 1e-6, 0.0, 1.0, int64_t{2}, 0x1p-10, std::abs(any), any});
 }
 
 void DrawNormalize(Draw& draw) {
@@ -69,10 +70,12 @@ class Normalizer {
     log_error_ = compute.epsilon;
     if (p == 0) log_error_ += sum_error;
     if (p == 0 || std::isinf(p)) return;
-    // One more for the powers. Rounding p by a share moves the norm by at most ln(n) / |p| times it.
+    // One more for the powers. Rounding p by a share moves the norm by at most ln(n) / |p| times
+    // it.
     const Interval held_p = MayBeRounded(p, precision);
     const double p_error = (held_p.hi - held_p.lo) / std::abs(p);
-    log_error_ += (-std::log1p(-sum_error) + compute.epsilon + (p_error * std::log(n))) / std::abs(p);
+    log_error_ +=
+        (-std::log1p(-sum_error) + compute.epsilon + (p_error * std::log(n))) / std::abs(p);
     // Under this sum, what the powers lose to underflow is more than an epsilon of it.
     log2_least_sum_ = std::log2(static_cast<double>(n) * compute.min_normal);
     underflow_is_clamped_ = p > 0 && std::exp2((log2_least_sum_ + 1) / p) <= eps_.lo;
@@ -87,7 +90,8 @@ class Normalizer {
     const Real divisor = Clamp(norm.value, eps_.exact);
     const Real least = Clamp(least_norm, eps_.lo);
     const Real greatest = Clamp(greatest_norm, eps_.hi);
-    const bool has_infinity = parts_ == 2 && std::any_of(x, x + count, [](double v) { return std::isinf(v); });
+    const bool has_infinity =
+        parts_ == 2 && std::any_of(x, x + count, [](double v) { return std::isinf(v); });
     // A complex division by zero or with an infinity is unspecified, and so is the larger zero.
     const bool odd_divisor = least == 0 && (parts_ == 2 || OrderKey(eps_.hi) == OrderKey(-0.0));
     if (has_infinity || odd_divisor || (parts_ == 2 && std::isinf(eps_.hi) && eps_.hi > 0)) {
@@ -128,7 +132,8 @@ class Normalizer {
       const Real magnitude = magnitudes_[i] = std::sqrt((re * re) + (im * im));
       if (p_ == 0 || p_ >= 1) continue;  // Then the norm shows whatever matters.
       if (magnitude > precision_.compute.max) traits |= kIntermediateOverflows;
-      if (magnitude > 0 && magnitude < precision_.compute.min_normal) traits |= kIntermediateUnderflows;
+      if (magnitude > 0 && magnitude < precision_.compute.min_normal)
+        traits |= kIntermediateUnderflows;
     }
     return traits;
   }
@@ -138,7 +143,8 @@ class Normalizer {
     double log_error = log_error_;
     // The exponent 1/p is rounded too, unless it needs no power function.
     if (p_ != 0 && p_ != 1 && p_ != 2 && !std::isinf(p_)) {
-      log_error += (std::abs(std::ilogb(norm)) + 1) * std::numbers::ln2 * precision_.compute.epsilon;
+      log_error +=
+          (std::abs(std::ilogb(norm)) + 1) * std::numbers::ln2 * precision_.compute.epsilon;
     }
     const Real growth = 1 + static_cast<Real>(std::expm1(log_error));
     if (!precision_.result_is_narrower()) return {norm / growth, norm * growth};
@@ -164,7 +170,8 @@ class Normalizer {
       traits |= kIntermediateUnderflows;
     }
     if (!precision_.result_is_narrower()) return traits;
-    if (finite && (greatest > result.max || (norm_matters && least < result.min_normal && greatest > 0))) {
+    if (finite &&
+        (greatest > result.max || (norm_matters && least < result.min_normal && greatest > 0))) {
       traits |= kNormLeavesDTypeRange;
     }
     if (LeavesRange(eps_.exact, result) && least <= std::max(eps_.hi, Round(eps_.exact, result))) {
@@ -195,7 +202,7 @@ absl::StatusOr<Expectation> ExpectNormalize(const Case& call) {
                           .destination = args.Destination(),
                           .dtype = input.dtype,
                           .shape = input.shape};
-  RETURN_IF_ERROR(args.Finish());
+  RETURN_IF_ERROR(args.Finish(expected));
   const std::optional<Rows> rows = ReductionRows(input.shape, dim_is_given ? dim : Dims{1});
   if (!rows || IsIntegral(input.dtype)) {
     expected.Relax(Acceptance::kMustRefuse, rows ? "the operator does not take integers"

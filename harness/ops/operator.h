@@ -30,6 +30,12 @@ struct Operator {
 // Within a family, simpler operators come first: shrinking moves toward them.
 std::span<const Operator> Operators();
 
+// Numbers the pairs of an operator and a dtype, for tables of them.
+inline size_t PairCount() { return Operators().size() * kDTypeCount; }
+inline size_t PairIndex(const Operator& op, DType dtype) {
+  return ((&op - Operators().data()) * kDTypeCount) + static_cast<int>(dtype);
+}
+
 // By any of its names, that of the in-place form included.
 const Operator* FindOperator(absl::string_view name);
 

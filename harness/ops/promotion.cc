@@ -51,7 +51,8 @@ Buffer<double> CastFloats(const Case& call, const View& view, int storage, DType
   if (IsIntegral(view.dtype)) {
     const Buffer<int64_t> integers = call.Integers(view, storage);
     numbers.resize(integers.size());
-    std::ranges::transform(integers, numbers.begin(), [&](int64_t x) { return CastInteger(x, format); });
+    std::ranges::transform(integers, numbers.begin(),
+                           [&](int64_t x) { return CastInteger(x, format); });
   } else {
     numbers = call.Floats(view, storage);
     if (ComponentOf(view.dtype) != ComponentOf(to)) {

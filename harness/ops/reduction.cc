@@ -39,9 +39,9 @@ Dims ReducedShape(const Dims& shape, const Rows& rows, bool keepdim) {
 Value DrawCorrection(ByteSource bytes, int64_t n) {
   const double fraction = bytes.Below(256) / 255.0;
   const auto length = static_cast<double>(n);
-  return bytes.Pick<Value>({int64_t{1}, int64_t{0}, int64_t{0}, int64_t{2}, int64_t{-1}, None(), 0.5,
-                            fraction, -40 * fraction, length * fraction, length - fraction, n - 1, n,
-                            n + 2});
+  return bytes.Pick<Value>({int64_t{1}, int64_t{0}, int64_t{0}, int64_t{2}, int64_t{-1}, None(),
+                            0.5, fraction, -40 * fraction, length * fraction, length - fraction,
+                            n - 1, n, n + 2});
 }
 
 void DrawReduction(Draw& draw) {
@@ -119,7 +119,8 @@ class Spread {
     const Real least = std::max<Real>(0, exact - error);
     interval.Include(static_cast<double>(
         std::max<Real>((Finish(least, greatest_divisor_) * (1 - slack)) - floor, 0)));
-    interval.Include(static_cast<double>((Finish(exact + error, least_divisor_) * (1 + slack)) + floor));
+    interval.Include(
+        static_cast<double>((Finish(exact + error, least_divisor_) * (1 + slack)) + floor));
     interval.nan = interval.nan || (least == 0 && least_divisor_ == 0);
     return interval.RoundedTo(precision_.result).WithEitherZero();
   }
@@ -185,7 +186,7 @@ absl::StatusOr<Expectation> ExpectReduction(const Reduction& row, const Case& ca
                           .destination = args.Destination(),
                           .dtype = ComponentOf(input.dtype),
                           .never_negative = true};
-  RETURN_IF_ERROR(args.Finish());
+  RETURN_IF_ERROR(args.Finish(expected));
   const std::optional<Rows> rows = ReductionRows(input.shape, dim);
   if (!rows || IsIntegral(input.dtype)) {
     expected.Relax(Acceptance::kMustRefuse, rows ? "the operator does not take integers"

@@ -50,11 +50,11 @@ absl::StatusOr<Expectation> ExpectShift(const Shift& row, const Case& call) {
   const Tensor& input = args.RequiredTensor("input");
   const std::optional<Dims> dims =
       WrapDims(args.IntegerList("dim").value_or(Iota(input.rank())), input.rank());
-  RETURN_IF_ERROR(args.Finish());
   Expectation expected = {.working_dtype = input.dtype,
                           .dtype = input.dtype,
                           .shape = input.shape,
                           .order = Iota(input.rank())};
+  RETURN_IF_ERROR(args.Finish(expected));
   if (!dims) {
     expected.Relax(Acceptance::kMustRefuse, "a dim is out of range");
     return expected;

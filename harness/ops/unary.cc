@@ -73,7 +73,7 @@ absl::StatusOr<Expectation> ExpectUnary(const Unary& row, const Case& call) {
                           .dtype = input.dtype,
                           .shape = input.shape,
                           .order = Iota(input.rank())};
-  RETURN_IF_ERROR(args.Finish());
+  RETURN_IF_ERROR(args.Finish(expected));
   if (!kFloatDTypes.Has(input.dtype)) {
     expected.Relax(Acceptance::kMustRefuse, "the operator takes only floating-point tensors");
     return expected;

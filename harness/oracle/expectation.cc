@@ -54,7 +54,8 @@ void Expectation::CastTo(DType to) {
   const bool gains_imaginary = IsComplex(to) && !IsComplex(from);
   if (auto* intervals = std::get_if<Intervals>(&values)) {
     CastIntervals(*intervals, FormatOf(to));
-    if (gains_imaginary) *intervals = Interleaved(*intervals, Interval::Only(0, 0).WithEitherZero());
+    if (gains_imaginary)
+      *intervals = Interleaved(*intervals, Interval::Only(0, 0).WithEitherZero());
     return;
   }
   auto& normwise = std::get<Normwise>(values);

@@ -46,7 +46,8 @@ struct Expectation {
 
   DType working_dtype = DType::kFloat32;  // What the kernel is chosen by.
   Traits traits = 0;
-  std::optional<TensorRef> destination;  // Of an in-place or out= call.
+  std::optional<TensorRef> destination;                  // Of an in-place or out= call.
+  absl::InlinedVector<const char*, 5> positional_names;  // Of the case's `args`.
 
   DType dtype = DType::kFloat32;
   Dims shape;

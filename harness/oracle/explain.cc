@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "harness/case/python_text.h"
 
 namespace atenfuzz {
@@ -65,20 +64,6 @@ Explanation Explain(const Case& call, const Expectation& expected, const Fault& 
   }
   return {.expected = due,
           .actual = fault.kind == Kind::kAcceptedInvalid ? "a result" : fault.detail};
-}
-
-std::string DescribeFault(const Case& call, const Expectation& expected, const Fault& fault) {
-  const Explanation text = Explain(call, expected, fault);
-  std::string lines = absl::StrCat(Name(fault.kind), ": ", Describe(call));
-  const auto add = [&](absl::string_view label, const std::string& value) {
-    if (!value.empty()) absl::StrAppendFormat(&lines, "\n  %-9s %s", label, value);
-  };
-  add("at:", text.where);
-  add("expected:", text.expected);
-  add("got:", text.actual);
-  add("bound:", text.bound);
-  add("traits:", absl::StrJoin(TraitNames(fault.traits), ", "));
-  return lines;
 }
 
 }  // namespace atenfuzz

@@ -17,7 +17,4 @@ struct Explanation {
 
 Explanation Explain(const Case& call, const Expectation& expected, const Fault& fault);
 
-// The kind, the call, its tensors and the explanation, on several lines.
-std::string DescribeFault(const Case& call, const Expectation& expected, const Fault& fault);
-
 }  // namespace atenfuzz

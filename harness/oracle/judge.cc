@@ -44,7 +44,8 @@ std::optional<int64_t> FindStrayWrite(const Case& call, const Expectation& expec
     const View& resized = outcome.tensors[expected.destination->index].view;
     Excuse(given.shape == resized.shape ? given : resized, after, before);
   }
-  if (after.size() >= before.size() && std::memcmp(before.data(), after.data(), before.size()) == 0) {
+  if (after.size() >= before.size() &&
+      std::memcmp(before.data(), after.data(), before.size()) == 0) {
     return std::nullopt;
   }
   return std::ranges::mismatch(before, after).in1 - before.begin();
@@ -65,7 +66,9 @@ void JudgeMemory(const Case& call, const Expectation& expected, const Outcome& o
     if (!resized && before != after && !AddressesSameCells(before, after)) {
       verdict.faults.push_back(
           {.kind = Kind::kMemory,
-           .detail = absl::StrCat("the call changed the dtype, shape or layout of ", TensorName({i}))});
+           .position = i,
+           .detail =
+               absl::StrCat("the call changed the dtype, shape or layout of ", TensorName({i}))});
       return;
     }
   }
@@ -106,7 +109,7 @@ void JudgeResult(const Expectation& expected, const Outcome& outcome, Verdict& v
 }  // namespace
 
 Verdict Judge(const Case& call, const Expectation& expected, const Outcome& outcome) {
-  Verdict verdict;
+  Verdict verdict = {.dtype = expected.working_dtype};
   JudgeMemory(call, expected, outcome, verdict);
   if (outcome.error) {
     JudgeRefusal(expected, outcome, verdict);
@@ -122,7 +125,8 @@ Verdict Judge(const Case& call, const Expectation& expected, const Outcome& outc
 }
 
 Verdict JudgeDeath(const Expectation& expected, Kind kind, std::string detail) {
-  return {.faults = {{.kind = kind, .traits = expected.traits, .detail = std::move(detail)}}};
+  return {.dtype = expected.working_dtype,
+          .faults = {{.kind = kind, .traits = expected.traits, .detail = std::move(detail)}}};
 }
 
 }  // namespace atenfuzz

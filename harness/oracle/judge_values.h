@@ -8,7 +8,8 @@
 
 namespace atenfuzz {
 
-// `result` has the expected dtype and shape. The faults that are added have only their rows' traits.
+// `result` has the expected dtype and shape. The faults that are added have only their rows'
+// traits.
 void JudgeValues(const Expectation& expected, const std::byte* storage, const View& result,
                  Verdict& verdict);
 

@@ -1,6 +1,9 @@
 #include "harness/oracle/trait.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "harness/case/json.h"
 
 namespace atenfuzz {
 namespace {
@@ -48,11 +51,14 @@ std::vector<std::string> TraitNames(Traits traits) {
   return names;
 }
 
-std::optional<Traits> ParseTrait(absl::string_view name) {
-  for (const auto& [trait, its_name] : kNames) {
-    if (its_name == name) return trait;
+absl::StatusOr<Traits> ParseTraits(const std::vector<std::string>& names) {
+  Traits traits = 0;
+  for (const std::string& name : names) {
+    const auto* found = std::ranges::find(kNames, name, [](auto& entry) { return entry.second; });
+    if (found == std::end(kNames)) return Invalid("unknown trait ", Excerpt(name));
+    traits |= found->first;
   }
-  return std::nullopt;
+  return traits;
 }
 
 }  // namespace atenfuzz

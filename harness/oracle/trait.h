@@ -3,11 +3,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/string_view.h"
+#include "absl/status/statusor.h"
 
 namespace atenfuzz {
 
@@ -53,6 +52,6 @@ inline constexpr Traits kRowTraits = ~RowTraits{0};
 inline constexpr Traits kStructuralTraits = ~Traits{0} << 48;
 
 std::vector<std::string> TraitNames(Traits traits);
-std::optional<Traits> ParseTrait(absl::string_view name);
+absl::StatusOr<Traits> ParseTraits(const std::vector<std::string>& names);
 
 }  // namespace atenfuzz

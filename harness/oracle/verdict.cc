@@ -1,21 +1,23 @@
 #include "harness/oracle/verdict.h"
 
 #include <algorithm>
-#include <bit>
 #include <span>
+#include <stdexcept>
 
 namespace atenfuzz {
 namespace {
 
 constexpr absl::string_view kKindNames[] = {
-    "crash",        "hang",           "memory",        "wrong-value",      "wrong-special", "wrong-metadata",
-    "inconsistent", "internal-error", "refused-valid", "accepted-invalid", "range"};
+    "crash",          "hang",         "memory",         "wrong-value",   "wrong-special",
+    "wrong-metadata", "inconsistent", "internal-error", "refused-valid", "accepted-invalid",
+    "range"};
 constexpr absl::string_view kSymptomNames[] = {"none", "number", "zero", "nan", "inf", "-inf"};
 
 template <typename Enum>
-std::optional<Enum> Parse(std::span<const absl::string_view> names, absl::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
+Enum Parse(std::span<const absl::string_view> names, const char* what, const Json& json) {
+  const auto found = std::ranges::find(names, json.get<std::string>());
+  if (found == names.end())
+    throw std::invalid_argument(absl::StrCat("unknown ", what, " ", Excerpt(json)));
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -23,28 +25,34 @@ std::optional<Enum> Parse(std::span<const absl::string_view> names, absl::string
 
 absl::string_view Name(Kind kind) { return kKindNames[static_cast<int>(kind)]; }
 absl::string_view Name(Symptom symptom) { return kSymptomNames[static_cast<int>(symptom)]; }
-std::optional<Kind> ParseKind(absl::string_view name) { return Parse<Kind>(kKindNames, name); }
-std::optional<Symptom> ParseSymptom(absl::string_view name) {
-  return Parse<Symptom>(kSymptomNames, name);
+
+void to_json(Json& json, Kind kind) { json = std::string(Name(kind)); }
+void from_json(const Json& json, Kind& kind) { kind = Parse<Kind>(kKindNames, "kind", json); }
+void to_json(Json& json, Symptom symptom) { json = std::string(Name(symptom)); }
+void from_json(const Json& json, Symptom& symptom) {
+  symptom = Parse<Symptom>(kSymptomNames, "symptom", json);
 }
 
-Json VerdictToJson(const Verdict& verdict) {
-  Json faults = Json::array();
-  for (const Fault& fault : verdict.faults) {
-    faults.push_back(Json::array({fault.kind, fault.traits, fault.symptom, fault.position,
-                                  fault.storage, std::bit_cast<uint64_t>(fault.got),
-                                  fault.got_integer, fault.detail}));
-  }
-  return Json::array({verdict.standing, faults, verdict.worst_error});
+void to_json(Json& json, const Fault& fault) {
+  json = {{"kind", fault.kind},
+          {"traits", TraitNames(fault.traits)},
+          {"symptom", fault.symptom},
+          {"position", fault.position},
+          {"storage", fault.storage},
+          {"got", FloatToJson(fault.got)},
+          {"got_integer", fault.got_integer},
+          {"detail", fault.detail}};
 }
 
-Verdict VerdictFromJson(const Json& json) {
-  Verdict verdict = {.standing = json[0], .worst_error = json[2]};
-  for (const Json& fault : json[1]) {
-    verdict.faults.push_back({fault[0], fault[1], fault[2], fault[3], fault[4],
-                              std::bit_cast<double>(fault[5].get<uint64_t>()), fault[6], fault[7]});
-  }
-  return verdict;
+void from_json(const Json& json, Fault& fault) {
+  fault = {.kind = json.at("kind"),
+           .traits = ParseTraits(json.at("traits")).value(),
+           .symptom = json.at("symptom"),
+           .position = json.at("position"),
+           .storage = json.at("storage"),
+           .got = FloatFromJson(json.at("got")).value(),
+           .got_integer = json.at("got_integer"),
+           .detail = json.at("detail")};
 }
 
 }  // namespace atenfuzz

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "harness/case/dtype.h"
 #include "harness/case/json.h"
 #include "harness/oracle/trait.h"
 
@@ -32,14 +32,13 @@ enum class Symptom : uint8_t { kNone, kNumber, kZero, kNaN, kPlusInf, kMinusInf 
 
 absl::string_view Name(Kind kind);
 absl::string_view Name(Symptom symptom);
-std::optional<Kind> ParseKind(absl::string_view name);
-std::optional<Symptom> ParseSymptom(absl::string_view name);
 
 struct Fault {
   Kind kind = Kind::kWrongValue;
   Traits traits = 0;  // The case's, and its row's.
   Symptom symptom = Symptom::kNone;
-  // For a wrong number, its position among the expected values. For kMemory, a byte of `storage`.
+  // For a wrong number, its position among the expected values. For kMemory, a byte of `storage`
+  // or, with no storage, the tensor whose layout changed.
   int64_t position = -1;
   int storage = -1;
   double got = 0;
@@ -50,18 +49,25 @@ struct Fault {
   bool is_fatal() const { return kind == Kind::kCrash || kind == Kind::kHang; }
 };
 
+// By name. Read them through FromJson.
+void to_json(Json& json, Kind kind);
+void from_json(const Json& json, Kind& kind);
+void to_json(Json& json, Symptom symptom);
+void from_json(const Json& json, Symptom& symptom);
+void to_json(Json& json, const Fault& fault);
+void from_json(const Json& json, Fault& fault);
+
 enum class Standing : uint8_t { kChecked, kInconclusive, kRefused };
 
 struct Verdict {
   Standing standing = Standing::kChecked;
+  DType dtype = DType::kFloat32;  // The expectation's working dtype.
   // The first wrong element of each combination of kind, traits and symptom.
   std::vector<Fault> faults;
   // The largest error that passed, as a share of its bound; 0 where only one answer is right.
   double worst_error = 0;
-};
 
-// For passing a verdict between processes of one build.
-Json VerdictToJson(const Verdict& verdict);
-Verdict VerdictFromJson(const Json& json);
+  JSON_MEMBERS(Verdict, standing, dtype, faults, worst_error)
+};
 
 }  // namespace atenfuzz

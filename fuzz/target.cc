@@ -1,0 +1,91 @@
+// fuzz_<family>: a plain libFuzzer target, which aborts at the first new finding.
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/str_format.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/setup.h"
+#include "harness/engine/engine.h"
+#include "harness/engine/libfuzzer.h"
+#include "harness/report/finding.h"
+#include "harness/report/progress.h"
+#include "harness/torch/torch_backend.h"
+
+namespace atenfuzz {
+
+extern const char kFamily[];
+
+namespace {
+
+[[noreturn]] void ExitWithError(const absl::Status& status) {
+  PrintError(status);
+  std::_Exit(static_cast<int>(Exit::kError));
+}
+
+class Target : public Engine::Host {
+ public:
+  Target(Scope scope, Policy policy)
+      : policy_(std::move(policy)), engine_(std::move(scope), policy_, *backend_, steps_, *this) {}
+
+  Engine& engine() { return engine_; }
+
+  bool ShouldRun(const Operator& /*op*/, const Case& /*call*/,
+                 const Expectation& /*expected*/) override {
+    return true;
+  }
+
+  bool Record(const Operator& /*op*/, const Case& call, const Expectation& expected,
+              const Verdict& verdict) override {
+    for (const Fault& fault : verdict.faults) {
+      if (!policy_.IsNew(call, verdict.dtype, fault)) continue;
+      const Finding finding = DescribeFailure({call, verdict.dtype, fault}, expected, nullptr);
+      absl::FPrintF(stderr,
+                    "\natenfuzz: %s: %s\n`atenfuzz minimize` shrinks the file named below.\n\n",
+                    Name(fault.kind), Printable(finding.Text()));
+      std::abort();
+    }
+    return false;
+  }
+
+  void Fail(const absl::Status& status) override { ExitWithError(status); }
+
+ private:
+  Policy policy_;
+  std::unique_ptr<Backend> backend_ = MakeTorchBackend();
+  CallSteps steps_ = 0;
+  Engine engine_;
+};
+
+// libFuzzer leaves alone the flags that start with two dashes.
+absl::Status FuzzFamily(Words words) {
+  Words own;
+  std::ranges::copy_if(words, std::back_inserter(own),
+                       [](auto& word) { return word.starts_with("--"); });
+  const Words flags = {"ops", "dtypes", "device", "max-elements", "known", "no-known", "strict"};
+  if (std::ranges::count(own, "--help") > 0) {
+    Print(absl::StrCat("usage: fuzz_", kFamily,
+                       " [--FLAG=VALUE...] [libFuzzer's flags] [CORPUS...]\n",
+                       "-help=1 lists libFuzzer's flags.\n\n", FlagsHelp(flags)));
+    return absl::OkStatus();
+  }
+  // Within libFuzzer's default memory limit.
+  absl::SetFlag(&FLAGS_max_elements, int64_t{1} << 21);
+  RETURN_IF_ERROR(ParseFlags(own, flags).status());
+  ASSIGN_OR_RETURN(const Machine machine, ProbeMachine());
+  ASSIGN_OR_RETURN(Scope scope, ScopeFromFlags(machine));
+  ASSIGN_OR_RETURN(Policy policy, PolicyFromFlags());
+  std::erase_if(scope.ops, [](const Operator* op) { return op->family != kFamily; });
+  if (scope.ops.empty()) return Invalid("the flags leave no operator of the family ", kFamily);
+  static auto& target = *new Target(std::move(scope), std::move(policy));
+  RunLibFuzzer(std::move(words),
+               [](const uint8_t* data, size_t size) { return target.engine().Run({data, size}); });
+}
+
+}  // namespace
+}  // namespace atenfuzz
+
+int main(int argc, char** argv) {
+  const absl::Status status = atenfuzz::FuzzFamily({argv, argv + argc});
+  if (!status.ok()) atenfuzz::ExitWithError(status);
+  return 0;
+}

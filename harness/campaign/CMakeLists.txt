@@ -1,0 +1,1 @@
+atenfuzz_folder(campaign USES atenfuzz_engine atenfuzz_report TESTS_USE atenfuzz_testing)

@@ -1,0 +1,48 @@
+// Keeps the workers running. A worker's death costs the case that it was on, which becomes a
+// sample.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "harness/campaign/worker.h"
+#include "harness/gen/random.h"
+
+namespace atenfuzz {
+
+class Pool {
+ public:
+  // Workers start with a copy of `sampler`.
+  Pool(const RunOptions& options, const RunFolder& folder, Sampler& sampler, uint64_t seed);
+
+  // Starts the workers that are not running. Call it several times a second.
+  absl::Status Tend();
+  // Returns what a last Tend would.
+  absl::Status Stop();
+
+  void AddCountsTo(Summary& summary) const;
+  double CpuSeconds() const;  // Of the workers that are running.
+
+ private:
+  struct Seat {
+    std::shared_ptr<WorkerState> state = MakeShared<WorkerState>();
+    std::shared_ptr<Counts> counts = MakeShared<Counts>(PairCount());
+    std::unique_ptr<Child> child;
+    HangWatch watch;
+    double started_at = 0;
+    int failed_starts = 0;
+  };
+
+  absl::Status Start(Seat& seat);
+  absl::Status Watch(Seat& seat);
+  absl::Status RecordDeath(Seat& seat, Kind kind, const Death& death);
+
+  const RunOptions& options_;
+  const RunFolder& folder_;
+  Sampler& sampler_;
+  Random random_;
+  std::shared_ptr<Hazard> hazards_ = MakeShared<Hazard>(PairCount());
+  std::vector<Seat> seats_;
+};
+
+}  // namespace atenfuzz

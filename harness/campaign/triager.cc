@@ -1,0 +1,160 @@
+#include "harness/campaign/triager.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "harness/report/finding.h"
+#include "harness/triage/shrink.h"
+
+namespace atenfuzz {
+namespace {
+
+// A race or a read of uninitialized memory may not show every time.
+constexpr int kAttempts = 3;
+constexpr double kSecondsForANote = 2;
+
+}  // namespace
+
+Triager::Triager(const RunOptions& options, RunFolder& folder, Sampler& sampler, Sandbox& sandbox,
+                 Announce announce)
+    : options_(options),
+      folder_(folder),
+      sampler_(sampler),
+      sandbox_(sandbox),
+      announce_(std::move(announce)) {}
+
+absl::Status Triager::CheckKnownFindings() {
+  const Scope& scope = options_.scope;
+  std::vector<std::string>& fixed = folder_.summary().fixed;
+  for (const KnownFinding& known : options_.policy.known) {
+    const Case& example = known.example;
+    if (!std::ranges::binary_search(scope.ops, FindOperator(example.op)) ||
+        std::ranges::count(scope.devices, example.device) == 0) {
+      continue;
+    }
+    const absl::StatusOr<std::vector<Failure>> failures = FindFailures(sandbox_, example);
+    if (absl::IsInvalidArgument(failures.status()))
+      return Within("known finding " + known.id, failures.status());
+    if (!failures.ok()) continue;
+    for (const Failure& failure : *failures) {
+      if (known.Matches(example, failure.dtype, failure.fault)) examples_.emplace(&known, failure);
+    }
+    std::erase(fixed, known.id);
+    if (examples_.contains(&known)) continue;
+    fixed.push_back(known.id);
+    announce_(absl::StrCat("fixed: ", known.id, " no longer reproduces"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Triager::Refresh() {
+  ASSIGN_OR_RETURN(const std::vector<Path> files, folder_.ListSamples());
+  for (const Path& file : files) {
+    if (waiting_.contains(file)) continue;
+    ASSIGN_OR_RETURN(const Sample sample, RunFolder::ReadSample(file));
+    const auto& [call, dtype, fault] = sample.failure;
+    sampler_.Admit(call, dtype, fault);
+    const KnownFinding* known = options_.policy.Match(call, dtype, fault);
+    Waiting& waiting =
+        waiting_[file] = {known != nullptr ? known->id : RoughSignature(sample.failure), 0};
+    for (const Storage& storage : call.storages) waiting.size += storage.bytes();
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Triager::Step(double shrink_seconds, bool only_novel) {
+  RETURN_IF_ERROR(Refresh());
+  // What is least like the findings so far comes first; of that, what shrinks fastest.
+  const auto next = std::ranges::min_element(waiting_, {}, [&](const auto& entry) {
+    const Waiting& waiting = entry.second;
+    return std::pair(ids_.contains(waiting.group) ? 0 : times_settled_[waiting.group],
+                     waiting.size);
+  });
+  if (next == waiting_.end()) return false;
+  const auto [file, waiting] = *next;
+  if (only_novel && times_settled_[waiting.group] > 0 && !ids_.contains(waiting.group))
+    return false;
+  ASSIGN_OR_RETURN(const Sample sample, RunFolder::ReadSample(file));
+  RETURN_IF_ERROR(Settle(sample, waiting.group, shrink_seconds));
+  if (std::exchange(changed_, false)) RETURN_IF_ERROR(folder_.Save());
+  ++times_settled_[waiting.group];
+  waiting_.erase(file);
+  std::error_code ignored;  // It would only be settled again.
+  std::filesystem::remove(file, ignored);
+  return true;
+}
+
+absl::StatusOr<std::optional<Failure>> Triager::Reproduce(const Sample& sample) {
+  for (int i = 0; i < kAttempts; ++i) {
+    const absl::StatusOr<std::optional<Failure>> again = Confirm(sandbox_, sample.failure);
+    if (absl::IsResourceExhausted(again.status())) break;
+    if (!again.ok() || again->has_value()) return again;
+  }
+  return std::nullopt;
+}
+
+absl::Status Triager::Settle(const Sample& sample, const std::string& group,
+                             double shrink_seconds) {
+  const Failure& seen = sample.failure;
+  const KnownFinding* known = options_.policy.Match(seen.call, seen.dtype, seen.fault);
+  bool is_note = known == nullptr && options_.policy.IsNote(seen.fault);
+  const bool group_tells = known != nullptr || IsSelfExplanatory(seen.fault);
+  if (group_tells) {
+    const std::string own_id = known != nullptr ? known->id : FindingId(seen);
+    const std::string id = ids_.contains(group) ? ids_[group] : own_id;
+    if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
+  }
+  Failure failure = seen;
+  bool reproduced = true;
+  if (examples_.contains(known)) {
+    failure = examples_.at(known);
+  } else {
+    const absl::StatusOr<std::optional<Failure>> again = Reproduce(sample);
+    if (!again.ok() && !absl::IsCancelled(again.status())) return again.status();
+    const std::optional<Failure> confirmed = again.value_or(std::nullopt);
+    reproduced = confirmed.has_value();
+    if (confirmed) {
+      failure = Shrink(sandbox_, options_.policy, *confirmed,
+                       is_note ? std::min(shrink_seconds, kSecondsForANote) : shrink_seconds);
+    }
+    // A slow or full machine is no fault of LibTorch's. A wrong answer is, however rare.
+    is_note = is_note ||
+              (!reproduced && sample.doubtful && (again.ok() || seen.fault.kind != Kind::kHang));
+  }
+  const std::string id = known != nullptr ? known->id : FindingId(failure);
+  if (group_tells) ids_[group] = id;
+  if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
+  RETURN_IF_ERROR(Record(failure, known, is_note, reproduced));
+  AddOperator(id, is_note, seen.call);
+  return absl::OkStatus();
+}
+
+bool Triager::AddOperator(const std::string& id, bool is_note, const Case& call) {
+  Summary& summary = folder_.summary();
+  for (std::vector<Finding>* list : {&summary.findings, &summary.notes}) {
+    const auto finding = std::ranges::find(*list, id, &Finding::id);
+    if (finding == list->end() || (list == &summary.notes && !is_note)) continue;
+    const std::string op(FindOperator(call.op)->name);
+    if (std::ranges::count(finding->ops, op) > 0) return true;
+    finding->ops.push_back(op);
+    std::ranges::sort(finding->ops);
+    return changed_ = true;
+  }
+  return false;
+}
+
+absl::Status Triager::Record(const Failure& failure, const KnownFinding* known, bool is_note,
+                             bool reproduced) {
+  ASSIGN_OR_RETURN(Finding finding,
+                   WriteFinding(folder_.path() / "findings", failure, known, options_.timeout));
+  finding.reproduced = reproduced;
+  if (!is_note && known == nullptr)
+    announce_(absl::StrCat("new finding ", finding.id, ": ", finding.title));
+  Summary& summary = folder_.summary();
+  std::erase_if(summary.notes, [&](const Finding& note) { return note.id == finding.id; });
+  (is_note ? summary.notes : summary.findings).push_back(std::move(finding));
+  changed_ = true;
+  return absl::OkStatus();
+}
+
+}  // namespace atenfuzz

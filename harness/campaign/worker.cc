@@ -1,0 +1,81 @@
+#include "harness/campaign/worker.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "harness/engine/engine.h"
+#include "harness/engine/libfuzzer.h"
+
+namespace atenfuzz {
+namespace {
+
+class Worker : public Engine::Host {
+ public:
+  Worker(const Workplace& place, Scope scope)
+      : place_(place),
+        backend_(place.options.make_backend()),
+        engine_(std::move(scope), place.options.policy, *backend_, place.state.steps, *this) {}
+
+  int Run(std::span<const uint8_t> input) {
+    std::array<uint8_t, kInputBytes>& saved = place_.state.input;
+    const size_t size = std::min(input.size(), saved.size());
+    std::fill(std::copy_n(input.begin(), size, saved.begin()), saved.end(), 0);
+    return engine_.Run(input);
+  }
+
+  bool ShouldRun(const Operator& op, const Case& call, const Expectation& expected) override {
+    const std::vector<std::string>& devices = place_.options.scope.devices;
+    place_.state.device = std::ranges::find(devices, call.device) - devices.begin();
+    const Hazard& hazard = place_.hazards[PairIndex(op, expected.working_dtype)];
+    return (hazard.traits & ~expected.traits) != 0 || Now() > hazard.until;
+  }
+
+  bool Record(const Operator& op, const Case& call, const Expectation& /*expected*/,
+              const Verdict& verdict) override {
+    place_.counts[PairIndex(op, verdict.dtype)].Add(call, verdict);
+    bool found = false;
+    for (const Fault& fault : verdict.faults) {
+      if (!place_.sampler.Admit(call, verdict.dtype, fault)) continue;
+      const absl::Status saved = place_.folder.AddSample({{call, verdict.dtype, fault}});
+      if (!saved.ok()) Fail(saved);
+      found = found || place_.options.policy.IsNew(call, verdict.dtype, fault);
+    }
+    return found;
+  }
+
+  void Fail(const absl::Status& status) override {
+    if (absl::IsResourceExhausted(status)) Child::ExitOutOfMemory();
+    status.message().copy(place_.state.error.data(), place_.state.error.size() - 1);
+    _exit(1);
+  }
+
+ private:
+  const Workplace& place_;
+  std::unique_ptr<Backend> backend_;
+  Engine engine_;
+};
+
+}  // namespace
+
+void Work(const Workplace& place) {
+  Scope scope = place.options.scope;
+  scope.max_elements = place.max_elements;
+  static Worker worker(place, std::move(scope));
+  std::vector<std::string> flags = {
+      "atenfuzz", absl::StrCat("-seed=", place.seed), "-verbosity=0",
+      // Other workers write to the corpus too, and nothing in it is ever to be deleted.
+      "-reload=0", "-reduce_inputs=0",
+      // The parent watches for signals, time and memory.
+      "-timeout=0", "-report_slow_units=1000000", "-rss_limit_mb=0", "-handle_segv=0",
+      "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
+      "-handle_term=0", "-handle_xfsz=0", "-handle_usr1=0", "-handle_usr2=0",
+      absl::StrCat("-artifact_prefix=", place.folder.path().string(), "/."),
+      std::filesystem::absolute(place.folder.corpus()).string()};
+  RunLibFuzzer(std::move(flags),
+               [](const uint8_t* data, size_t size) { return worker.Run({data, size}); });
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,114 @@
+#include "harness/engine/engine.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/triage/check.h"
+
+namespace atenfuzz {
+namespace {
+
+// Larger inputs would make a corpus slow to load and to replay.
+constexpr int64_t kLargestKept = 4096;
+
+Engine* current_engine = nullptr;
+
+void FillRandomly(std::span<uint8_t> bytes, Random& random) {
+  for (size_t i = 0; i < bytes.size(); i += sizeof(uint64_t)) {
+    const uint64_t bits = random.Next();
+    std::memcpy(&bytes[i], &bits, std::min(sizeof(bits), bytes.size() - i));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(Scope scope, const Policy& policy, Backend& backend, CallSteps& steps, Host& host)
+    : scope_(std::move(scope)),
+      policy_(policy),
+      backend_(backend),
+      steps_(steps),
+      host_(host),
+      schedule_(scope_, Now()) {
+  current_engine = this;
+}
+
+bool Engine::IsInScope(const InputHeader& header) const {
+  return header.limit <= scope_.max_elements && scope_.dtypes.Has(header.dtype()) &&
+         std::ranges::binary_search(scope_.ops, header.op);
+}
+
+bool Engine::IsInScope(const Case& call, const Expectation& expected) const {
+  if (scope_.dtypes == kAllDTypes) return true;
+  const DType working = expected.working_dtype;
+  for (int i = 0; std::cmp_less(i, call.tensors.size()); ++i) {
+    const DType dtype = call.tensors[i].dtype;
+    // A real input may need a complex `out`, and the other way round.
+    const bool is_due =
+        expected.destination == TensorRef{i} && ComponentOf(dtype) == ComponentOf(working);
+    if (!scope_.dtypes.Has(dtype) && !is_due) return false;
+  }
+  return scope_.dtypes.Has(working);
+}
+
+int Engine::Run(std::span<const uint8_t> input) {
+  const InputHeader header = ReadHeader(input);
+  if (!IsInScope(header)) return -1;
+  Case call = Decode(input);
+  call.cpu_capability = scope_.cpu_capability;
+  bool keep = header.limit <= kLargestKept;
+  for (const std::string& device : scope_.devices) {
+    // The compute type, and so the bound, may depend on the device.
+    call.device = device;
+    const absl::StatusOr<Expectation> expected = Expect(call);
+    if (!expected.ok()) host_.Fail(expected.status());
+    if (!IsInScope(call, *expected)) return -1;
+    if (policy_.Foresee(call, *expected) != nullptr ||
+        !host_.ShouldRun(*header.op, call, *expected))
+      continue;
+    const absl::StatusOr<Verdict> verdict = Check(backend_, call, *expected, steps_);
+    if (!verdict.ok()) host_.Fail(verdict.status());
+    const bool found = host_.Record(*header.op, call, *expected, *verdict);
+    keep = keep && verdict->faults.empty();
+    if ((keep && feedback_.Report(*header.op, *expected, *verdict)) || found)
+      schedule_.Reward(*header.op);
+  }
+  return keep ? 0 : -1;
+}
+
+size_t Engine::Mutate(std::span<uint8_t> buffer, size_t size, unsigned seed) {
+  // libFuzzer's seeds have 31 bits, which a night would go through.
+  Random& random = random_ = Random(random_.Next() + seed);
+  const std::span<uint8_t> input = buffer.first(std::min(buffer.size(), kInputBytes));
+  const InputHeader parent = ReadHeader(buffer.first(size));
+  const Schedule::Turn turn = schedule_.Next(Now(), random);
+  if (input.size() <= kHeaderBytes + Draw::kSeedBytes) {
+    FillRandomly(input, random);
+    return input.size();
+  }
+  InputHeader header = {turn.op, parent.dtype_choice, turn.limit};
+  const std::span<uint8_t> body = input.subspan(kHeaderBytes);
+  // The bytes mean the same only within a family. A fresh input explores; a changed one refines.
+  const bool refine =
+      size >= input.size() && parent.op->family == turn.op->family && random.Below(3) == 0;
+  if (refine) {
+    if (random.Below(2) == 0) FillRandomly(body.first(Draw::kSeedBytes), random);
+    for (int64_t count = 4 + random.Below(28); count > 0; --count) {
+      body[random.Below(std::ssize(body))] = static_cast<uint8_t>(random.Next());
+    }
+  } else {
+    FillRandomly(body, random);
+  }
+  for (bool fresh = !refine || random.Below(2) == 0; fresh || !IsInScope(header); fresh = false) {
+    header.dtype_choice = static_cast<uint8_t>(random.Next());
+  }
+  WriteHeader(header, input);
+  return input.size();
+}
+
+}  // namespace atenfuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
+                                          unsigned seed) {
+  return atenfuzz::current_engine->Mutate({data, max_size}, size, seed);
+}

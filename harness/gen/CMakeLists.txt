@@ -1,0 +1,1 @@
+atenfuzz_folder(gen USES atenfuzz_case)

@@ -1,0 +1,1 @@
+atenfuzz_folder(ops USES atenfuzz_gen atenfuzz_oracle atenfuzz_refs TESTS_USE atenfuzz_testing)

@@ -1,0 +1,1 @@
+atenfuzz_folder(oracle USES atenfuzz_case TESTS_USE atenfuzz_testing)

@@ -1,0 +1,1 @@
+atenfuzz_folder(report USES atenfuzz_triage atenfuzz_torch TESTS_USE atenfuzz_testing)

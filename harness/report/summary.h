@@ -1,0 +1,110 @@
+// summary.json: all that a run knows. Reports are made from it, and a run goes on from it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/case/case.h"
+#include "harness/case/json.h"
+#include "harness/oracle/verdict.h"
+
+namespace atenfuzz {
+
+struct Counts {
+  int64_t checked = 0;
+  int64_t inconclusive = 0;
+  int64_t refused = 0;
+  int64_t elements = 0;
+  double worst_error = 0;
+
+  int64_t cases() const { return checked + inconclusive + refused; }
+  void Add(const Counts& other);
+  void Add(const Case& call, const Verdict& verdict);
+
+  JSON_MEMBERS(Counts, checked, inconclusive, refused, elements, worst_error)
+};
+
+struct OperatorCounts : Counts {
+  std::map<std::string, Counts> dtypes;
+
+  JSON_MEMBERS(OperatorCounts, checked, inconclusive, refused, elements, worst_error, dtypes)
+};
+
+struct Finding {
+  std::string id;
+  std::string title;
+  std::string op;
+  std::vector<std::string> ops;
+  Kind kind = Kind::kWrongValue;
+  bool known = false;
+  std::string case_path;   // Relative to the run's folder.
+  bool reproduced = true;  // In a fresh process.
+
+  std::string call;
+  std::string where;
+  std::string expected;
+  std::string actual;
+  std::string bound;
+  std::vector<std::string> traits;
+  std::string reason;  // Of a known finding, as is `upstream`.
+  std::string upstream;
+
+  // The call and the explanation, on several lines.
+  std::string Text() const;
+};
+void to_json(Json& json, const Finding& value);
+void from_json(const Json& json, Finding& value);
+
+struct Machine {
+  std::string library;
+  std::string library_hash;
+  std::string configuration;
+  std::string cpu;
+  std::string cpu_capability;
+  std::vector<std::string> gpus;
+  std::vector<std::string> devices;
+
+  JSON_MEMBERS(Machine, library, library_hash, configuration, cpu, cpu_capability, gpus, devices)
+};
+
+struct ProgressPoint {
+  double seconds = 0;
+  int64_t checked = 0;
+  int64_t findings = 0;
+
+  JSON_MEMBERS(ProgressPoint, seconds, checked, findings)
+};
+
+struct Summary {
+  int format = kFormatVersion;
+  std::string torch;
+  double cpu_seconds = 0;
+  double seconds = 0;
+  std::vector<uint64_t> seeds;  // One for each invocation.
+  std::map<std::string, OperatorCounts> ops;
+  std::vector<Finding> findings;
+  std::vector<Finding> notes;
+  std::vector<std::string> fixed;  // Known findings whose cases pass.
+  std::vector<ProgressPoint> progress;
+  Machine machine;
+
+  Counts Total() const;
+  int64_t CountNew() const { return std::ranges::count(findings, false, &Finding::known); }
+
+  JSON_MEMBERS(Summary, format, torch, cpu_seconds, seconds, seeds, ops, findings, notes, fixed,
+               progress, machine)
+};
+
+// New before known, and then by kind.
+void SortWorstFirst(std::vector<Finding>& findings);
+
+absl::StatusOr<Summary> ReadSummary(const Path& folder);
+absl::Status WriteSummary(const Path& folder, const Summary& summary);
+
+// Such as 950, 12.3k and 4.56M.
+std::string ShortCount(double count);
+
+}  // namespace atenfuzz

@@ -1,0 +1,154 @@
+#include "harness/torch/torch_backend.h"
+
+#include <ATen/Parallel.h>
+#include <c10/util/Logging.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "harness/case/status_macros.h"
+#include "harness/torch/binder.h"
+#include "harness/torch/environment.h"
+#include "harness/torch/tensors.h"
+
+namespace atenfuzz {
+namespace {
+
+constexpr absl::string_view kInternalErrors[] = {
+    "INTERNAL ASSERT FAILED", "enforce fail at", "MKL FFT error", "cuFFT error", "CUDA error",
+    "CUDA driver error",      "CUBLAS_STATUS",   "nvrtc: error"};
+// After one of these, every later call in the CUDA context fails too.
+constexpr absl::string_view kDeviceFaults[] = {"illegal memory access", "device-side assert",
+                                               "misaligned address", "illegal instruction",
+                                               "unspecified launch failure"};
+constexpr absl::string_view kOutOfMemory[] = {"can't allocate memory", "out of memory",
+                                              "std::bad_alloc", "CUFFT_ALLOC_FAILED"};
+
+bool Mentions(absl::string_view text, std::span<const absl::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](auto phrase) { return absl::StrContains(text, phrase); });
+}
+
+std::string FirstLine(const std::exception& error) {
+  const auto* own = dynamic_cast<const c10::Error*>(&error);
+  const absl::string_view text = own != nullptr ? own->what_without_backtrace() : error.what();
+  const absl::string_view rest = text.substr(std::min(text.find_first_not_of('\n'), text.size()));
+  return std::string(rest.substr(0, rest.find('\n')));
+}
+
+// Ends the process on a device fault, and fails if memory ran out.
+absl::Status CheckSurvivable(const std::string& message) {
+  if (Mentions(message, kDeviceFaults)) {
+    std::cerr << message << '\n';
+    std::abort();
+  }
+  return Mentions(message, kOutOfMemory) ? absl::ResourceExhaustedError(message) : absl::OkStatus();
+}
+
+// Some operators warn on every call.
+class IgnoreWarnings : public c10::WarningHandler {
+  void process(const c10::Warning& /*warning*/) override {}
+};
+
+struct Arguments {
+  absl::InlinedVector<c10::Storage, 4> storages;
+  absl::InlinedVector<at::Tensor, 4> tensors;
+};
+
+Arguments MakeArguments(const Case& call, c10::Device device) {
+  Arguments made;
+  for (const Storage& storage : call.storages)
+    made.storages.push_back(MakeStorage(storage, device));
+  for (const Tensor& tensor : call.tensors) {
+    made.tensors.push_back(MakeTensor(made.storages[tensor.storage], tensor));
+  }
+  return made;
+}
+
+void Observe(const Arguments& arguments, const at::Tensor& result, Outcome& outcome) {
+  const auto kept = std::make_shared<absl::InlinedVector<c10::Storage, 4>>();
+  const auto keep = [&](const c10::Storage& storage) {
+    const c10::Storage& host = kept->emplace_back(OnHost(storage));
+    return std::span(static_cast<std::byte*>(host.mutable_data()), host.nbytes());
+  };
+  for (const c10::Storage& storage : arguments.storages) outcome.storages.push_back(keep(storage));
+  for (const at::Tensor& tensor : arguments.tensors) {
+    outcome.tensors.push_back({ViewOf(tensor), tensor.is_same(result)});
+  }
+  if (result.defined()) {
+    outcome.result = ViewOf(result);
+    outcome.result_storage = keep(result.storage());
+    if (!ToDType(result.scalar_type())) outcome.foreign_dtype = c10::toString(result.scalar_type());
+  } else {
+    outcome.foreign_dtype = "no tensor";
+  }
+  outcome.owner = kept;
+}
+
+class TorchBackend : public Backend {
+ public:
+  TorchBackend() {
+    static auto& ignore = *new IgnoreWarnings;
+    c10::WarningUtils::set_warning_handler(&ignore);
+    // Collecting a stack trace is most of what a refusal costs.
+    c10::SetStackTraceFetcher([] { return std::string(); });
+    at::init_num_threads();
+  }
+
+  absl::StatusOr<Outcome> Run(const Case& call) override {
+    try {
+      return Call(call);
+    } catch (const std::exception& error) {
+      RETURN_IF_ERROR(CheckSurvivable(FirstLine(error)));
+      return absl::InternalError("cannot move the case's tensors: " + FirstLine(error));
+    }
+  }
+
+ private:
+  absl::StatusOr<c10::Device> Prepare(const Case& call) {
+    if (!call.cpu_capability.empty() && call.cpu_capability != capability_) {
+      return absl::FailedPreconditionError(absl::StrCat("the case needs the CPU capability ",
+                                                        call.cpu_capability, ", and LibTorch uses ",
+                                                        capability_));
+    }
+    if (call.threads != at::get_num_threads()) at::set_num_threads(call.threads);
+    if (const auto found = devices_.find(call.device); found != devices_.end())
+      return found->second;
+    if (const absl::Status opened = OpenDevice(call.device); !opened.ok()) {
+      return absl::UnavailableError(opened.message());
+    }
+    return devices_.emplace(call.device, call.device).first->second;
+  }
+
+  absl::StatusOr<Outcome> Call(const Case& call) {
+    ASSIGN_OR_RETURN(const c10::Device device, Prepare(call));
+    ASSIGN_OR_RETURN(const Binding binding, Bind(call));
+    const Arguments arguments = MakeArguments(call, device);
+    stack_.clear();
+    PushArguments(binding, arguments.tensors, stack_);
+    Outcome outcome;
+    at::Tensor result;
+    try {
+      binding.overload->call(stack_);
+      if (stack_.size() == 1 && stack_[0].isTensor()) result = stack_[0].toTensor();
+    } catch (const std::exception& error) {
+      const std::string& message = outcome.error.emplace(FirstLine(error));
+      RETURN_IF_ERROR(CheckSurvivable(message));
+      outcome.internal_error = Mentions(message, kInternalErrors);
+    }
+    stack_.clear();
+    Observe(arguments, result, outcome);
+    return outcome;
+  }
+
+  std::string capability_ = CpuCapability();
+  absl::flat_hash_map<std::string, c10::Device> devices_;
+  torch::jit::Stack stack_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> MakeTorchBackend() { return std::make_unique<TorchBackend>(); }
+
+}  // namespace atenfuzz

@@ -1,0 +1,1 @@
+atenfuzz_folder(triage USES atenfuzz_ops TESTS_USE atenfuzz_testing)

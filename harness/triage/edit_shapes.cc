@@ -1,0 +1,170 @@
+// Edits of sizes and rank. An axis is counted from the end, as broadcasting aligns them.
+#include <algorithm>
+
+#include "harness/ops/operator.h"
+#include "harness/ops/rows.h"
+#include "harness/triage/edits.h"
+
+namespace atenfuzz {
+namespace {
+
+// The index of an `out` that is no input; otherwise -1.
+int SeparateOut(const Case& call) {
+  const auto* out = std::get_if<TensorRef>(call.FindKeyword("out"));
+  return out == nullptr || std::ranges::count(call.args, Value(*out)) > 0 ? -1 : out->index;
+}
+
+std::optional<Dims> ResultShape(Case call) {
+  std::erase_if(call.kwargs, [](const Keyword& keyword) { return keyword.name == "out"; });
+  const absl::StatusOr<Expectation> expected = Expect(call);
+  if (!expected.ok() || !expected->has_values()) return std::nullopt;
+  return expected->shape;
+}
+
+// Offers a candidate whose inputs have new shapes: with `out` fitted to its result, then as it is.
+bool OfferReshaped(const Case& candidate, const Offer& offer) {
+  const int out = SeparateOut(candidate);
+  const std::optional<Dims> shape = out < 0 ? std::nullopt : ResultShape(candidate);
+  if (shape && *shape != candidate.tensors[out].shape) {
+    Case fitted = candidate;
+    Tensor& tensor = fitted.tensors[out];
+    if (tensor.IsContiguous()) {
+      tensor.strides = ContiguousStrides(*shape);
+    } else if (tensor.shape.size() != shape->size()) {
+      tensor.strides = ContiguousStrides(*shape);
+      for (int64_t& stride : tensor.strides) stride *= 2;
+    }
+    tensor.shape = *shape;
+    if (offer(fitted)) return true;
+  }
+  return offer(candidate);
+}
+
+template <typename Edit>
+Case EditInputs(Case call, Edit edit) {
+  const int out = SeparateOut(call);
+  for (int i = 0; std::cmp_less(i, call.tensors.size()); ++i) {
+    if (i != out) edit(call, i);
+  }
+  return call;
+}
+
+int InputRank(const Case& call) {
+  int rank = 0;
+  EditInputs(call, [&](const Case& c, int i) { rank = std::max(rank, c.tensors[i].rank()); });
+  return rank;
+}
+
+int64_t SizeAlong(const Case& call, int axis) {
+  int64_t size = 0;
+  EditInputs(call, [&](const Case& c, int i) {
+    const Tensor& tensor = c.tensors[i];
+    if (axis <= tensor.rank()) size = std::max(size, tensor.shape[tensor.rank() - axis]);
+  });
+  return size;
+}
+
+Case Sliced(const Case& call, int axis, int64_t size, bool from_end) {
+  return EditInputs(call, [&](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    const int d = tensor.rank() - axis;
+    if (d < 0 || tensor.shape[d] <= size) return;
+    const View before = tensor;
+    if (from_end) tensor.offset += (tensor.shape[d] - size) * tensor.strides[d];
+    tensor.shape[d] = size;
+    const bool shares = std::ranges::count(call.tensors, tensor.storage, &Tensor::storage) > 1;
+    if (!before.IsContiguous() || shares) return;
+    View dense = before;
+    dense.shape = tensor.shape;
+    dense.strides = ContiguousStrides(tensor.shape);
+    Repack(edited, i, dense);
+  });
+}
+
+// Takes dimension `d` out of `dim` and of the list that goes with it, and renumbers the rest.
+void ForgetDim(Case& call, int rank, int d) {
+  Value* dim = FindKeyword(call, "dim");
+  std::optional<Dims> dims = dim == nullptr ? std::nullopt : AsDims(*dim);
+  if (dims) dims = WrapDims(*dims, rank);
+  if (!dims) return;
+  const auto at = std::ranges::find(*dims, d) - dims->begin();
+  if (at < Rank(*dims) && dims->size() > 1) {
+    dims->erase(dims->begin() + at);
+    auto* sizes = std::get_if<Dims>(FindKeyword(call, "s"));
+    if (sizes != nullptr && at < Rank(*sizes)) sizes->erase(sizes->begin() + at);
+  }
+  for (int64_t& other : *dims) other -= other > d ? 1 : 0;
+  *dim = std::holds_alternative<Dims>(*dim) ? Value(*dims) : Value(dims->front());
+}
+
+Case WithoutAxis(const Case& call, int axis) {
+  Case candidate = EditInputs(call, [&](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    if (axis > tensor.rank()) return;
+    tensor.strides.erase(tensor.strides.end() - axis);
+    tensor.shape.erase(tensor.shape.end() - axis);
+  });
+  ForgetDim(candidate, InputRank(call), InputRank(call) - axis);
+  return candidate;
+}
+
+// Merges an axis with the one before it, which keeps a fault that needs many elements.
+Case Merged(const Case& call, int axis) {
+  Case candidate = EditInputs(call, [&](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    const int d = tensor.rank() - axis;
+    if (d < 1) return;
+    if (tensor.shape[d] == 1) tensor.strides[d] = tensor.strides[d - 1];
+    tensor.shape[d] *= std::exchange(tensor.shape[d - 1], 1);
+  });
+  return WithoutAxis(candidate, axis + 1);
+}
+
+}  // namespace
+
+bool ShrinkSizes(const Case& call, const Offer& offer) {
+  // Every axis is cut boldly before any is cut finely.
+  for (int shift = -1; shift < 26; ++shift) {
+    for (int axis = InputRank(call); axis >= 1; --axis) {
+      const int64_t whole = SizeAlong(call, axis);
+      const int64_t size = shift < 0 ? 1 : whole - (whole >> (shift + 1));
+      if (size >= whole) continue;
+      for (const bool from_end : {false, true}) {
+        if (OfferReshaped(Sliced(call, axis, size, from_end), offer)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool ShrinkRank(const Case& call, const Offer& offer) {
+  const int rank = InputRank(call);
+  for (int axis = rank; axis >= 1 && rank > 1; --axis) {
+    Case candidate = WithoutAxis(call, axis);
+    if (OfferReshaped(candidate, offer)) return true;
+    // A default `dim` may have just gone out of range.
+    if (call.FindKeyword("dim") == nullptr) {
+      candidate.kwargs.push_back({"dim", int64_t{0}});
+      if (OfferReshaped(candidate, offer)) return true;
+    }
+    if (axis < rank && OfferReshaped(Merged(call, axis), offer)) return true;
+  }
+  return false;
+}
+
+bool AddBatch(const Case& call, const Offer& offer) {
+  const int rank = InputRank(call);
+  Case candidate = EditInputs(call, [&](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    tensor.shape.insert(tensor.shape.begin(), rank == 0 ? 2 : 1, 1);
+    tensor.strides.insert(tensor.strides.begin(), rank == 0 ? 2 : 1, 0);
+    tensor.shape[0] = 2;
+  });
+  Dims all = Iota(std::max(rank, 1));
+  for (int64_t& d : all) ++d;
+  std::erase_if(candidate.kwargs, [](const Keyword& keyword) { return keyword.name == "dim"; });
+  candidate.kwargs.push_back({"dim", all});
+  return OfferReshaped(candidate, offer);
+}
+
+}  // namespace atenfuzz
