@@ -66,13 +66,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(bool quiet, const Handler&
   return child.status();
 }
 
-Server::~Server() {
-  // An idle child then exits by itself, which lets a coverage tool in it write its results.
-  shutdown(socket_, SHUT_WR);
-  pollfd end = {.fd = socket_, .events = POLLIN};
-  poll(&end, 1, kPollMilliseconds);
-  close(socket_);
-}
+Server::~Server() { close(socket_); }
 
 Server::Reply Server::Ask(const Json& request, const std::function<bool()>& keep_waiting) {
   if (!Send(socket_, request)) return child_->Wait();

@@ -99,7 +99,7 @@ absl::StatusOr<std::vector<Failure>> FindFailures(Sandbox& sandbox, const Case& 
   std::vector<Failure> failures;
   failures.reserve(verdict.faults.size());
   for (const Fault& fault : verdict.faults) failures.push_back({call, verdict.dtype, fault});
-  std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.fault.kind; });
+  std::ranges::sort(failures, {}, [](const Failure& failure) { return failure.fault.kind; });
   return failures;
 }
 
