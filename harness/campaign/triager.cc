@@ -72,8 +72,9 @@ absl::StatusOr<bool> Triager::Step(double shrink_seconds, bool only_novel) {
   });
   if (next == waiting_.end()) return false;
   const auto [file, waiting] = *next;
-  if (only_novel && times_settled_[waiting.group] > 0 && !ids_.contains(waiting.group))
+  if (only_novel && times_settled_[waiting.group] > 0 && !ids_.contains(waiting.group)) {
     return false;
+  }
   ASSIGN_OR_RETURN(const Sample sample, RunFolder::ReadSample(file));
   RETURN_IF_ERROR(Settle(sample, waiting.group, shrink_seconds));
   if (std::exchange(changed_, false)) RETURN_IF_ERROR(folder_.Save());
@@ -122,7 +123,8 @@ absl::Status Triager::Settle(const Sample& sample, const std::string& group,
               (!reproduced && sample.doubtful && (again.ok() || seen.fault.kind != Kind::kHang));
   }
   const std::string id = known != nullptr ? known->id : FindingId(failure);
-  if (group_tells) ids_[group] = id;
+  // A sample may lose its leading cause in shrinking, and then says nothing of its group.
+  if (known != nullptr || (group_tells && RoughSignature(failure) == group)) ids_[group] = id;
   if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
   RETURN_IF_ERROR(Record(failure, known, is_note, reproduced));
   AddOperator(id, is_note, seen.call);

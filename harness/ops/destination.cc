@@ -117,6 +117,7 @@ void ExpectDestination(const Case& call, DestinationRules rules, Expectation& ex
     if (keyword.name != "out") ExpectAliasing(call, destination, keyword.value, rules, expected);
   }
   if (out.dtype == expected.dtype || !expected.has_values()) return;
+  expected.traits |= kMixedDTypes;
   if (!rules.casts) expected.Relax(Acceptance::kMayRefuse, "`out` has another dtype");
   if (!IsIntegral(expected.dtype) &&
       (FormatOf(out.dtype).digits < FormatOf(expected.dtype).digits ||

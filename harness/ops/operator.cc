@@ -26,7 +26,9 @@ Traits StructureOf(const Case& call, const Expectation& expected) {
   Traits traits = call.threads > 1 ? kThreaded : 0;
   if (expected.destination) traits |= call.in_place() ? kInPlace : kOut;
   for (const Tensor& tensor : call.tensors) {
-    if (tensor.dtype != call.tensors[0].dtype) traits |= kMixedDTypes;
+    // ExpectDestination knows which dtype is the natural one for `out`.
+    const bool is_out = expected.destination && &tensor == &call.tensor(*expected.destination);
+    if (tensor.dtype != call.tensors[0].dtype && !is_out) traits |= kMixedDTypes;
     if (!tensor.IsContiguous()) traits |= kNonContiguous;
     if (tensor.offset != 0) traits |= kOffset;
     if (tensor.conj) traits |= kConjugateView;
@@ -39,6 +41,16 @@ Traits StructureOf(const Case& call, const Expectation& expected) {
     uses += std::holds_alternative<TensorRef>(keyword.value) ? 1 : 0;
   }
   return uses > call.storages.size() ? traits | kAliased : traits;
+}
+
+// A negative view is negated on its way into a kernel or out of it, which only a zero can show.
+void MarkNegatedZeros(const Case& call, Expectation& expected) {
+  auto* intervals = std::get_if<Intervals>(&expected.values);
+  const auto is_negated = [](const Tensor& tensor) { return tensor.neg && IsComplex(tensor.dtype); };
+  if (intervals == nullptr || std::ranges::none_of(call.tensors, is_negated)) return;
+  for (Interval& interval : *intervals) {
+    if (interval.Accepts(0.0) != interval.Accepts(-0.0)) interval.traits |= kZeroWithNegativeView;
+  }
 }
 
 }  // namespace
@@ -98,6 +110,7 @@ absl::StatusOr<Expectation> Expect(const Case& call) {
     expected->Relax(Acceptance::kMayRefuse, "not every device takes this dtype");
   }
   expected->traits |= StructureOf(call, *expected);
+  MarkNegatedZeros(call, *expected);
   return expected;
 }
 

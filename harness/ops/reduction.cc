@@ -100,8 +100,10 @@ class Spread {
   Interval Of(const double* x) const {
     if (n_ == 0) return Interval::Only(kNaN, kNaN);
     refs::Deviations<Real> sums = {};
+    bool has_constant_part = false;
     for (int part = 0; part < parts_; ++part) {
       const auto own = refs::ComputeDeviations<Real>(x + part, n_, parts_);
+      has_constant_part = has_constant_part || own.squared_deviations == 0;
       sums.squares += own.squares;
       sums.squared_deviations += own.squared_deviations;
       sums.magnitudes += own.magnitudes;
@@ -112,9 +114,12 @@ class Spread {
                        (mean_error_ * mean_error_ * sums.squares);
     Interval interval =
         Interval::Empty(static_cast<double>(Finish(exact, divisor_)), TraitsOf(sums, error));
+    if (has_constant_part && exact > 0 && least_divisor_ == 0) interval.traits |= kConstantPartNoFreedom;
     // The quotient and the root round in the compute type. A complex variance is the sum of two,
-    // which may each have been rounded to the result's precision.
-    const Real slack = (2 * precision_.compute.epsilon) + (precision_.result.epsilon / 2);
+    // which may each have been rounded to the result's precision. Its root is then taken there, and
+    // a vector library's is good to one ULP, not half of one.
+    const Real slack = (2 * precision_.compute.epsilon) +
+                       (precision_.result.epsilon * (parts_ == 2 && takes_root_ ? 1 : 0.5));
     const Real floor = parts_ == 2 ? precision_.result.min_subnormal : 0;
     const Real least = std::max<Real>(0, exact - error);
     interval.Include(static_cast<double>(

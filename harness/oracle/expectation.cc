@@ -22,6 +22,15 @@ void CastIntervals(Intervals& intervals, const FloatFormat& format) {
   }
 }
 
+// A complex number with a NaN in either part is a NaN, so its other part says nothing.
+void AddImaginaryParts(Intervals& intervals) {
+  intervals = Interleaved(intervals, Interval::Only(0, 0).WithEitherZero());
+  for (size_t i = 0; i < intervals.size(); i += 2) {
+    intervals[i + 1].nan = intervals[i].nan;
+    intervals[i + 1].traits = intervals[i].traits;
+  }
+}
+
 void AllowRounding(Normwise& normwise, const FloatFormat& format) {
   const long double* exact = normwise.exact.data();
   for (Normwise::Row& row : normwise.rows) {
@@ -54,8 +63,7 @@ void Expectation::CastTo(DType to) {
   const bool gains_imaginary = IsComplex(to) && !IsComplex(from);
   if (auto* intervals = std::get_if<Intervals>(&values)) {
     CastIntervals(*intervals, FormatOf(to));
-    if (gains_imaginary)
-      *intervals = Interleaved(*intervals, Interval::Only(0, 0).WithEitherZero());
+    if (gains_imaginary) AddImaginaryParts(*intervals);
     return;
   }
   auto& normwise = std::get<Normwise>(values);

@@ -25,12 +25,15 @@ inline constexpr RowTraits kOtherPartNotFinite = 1U << 7;
 inline constexpr RowTraits kSumOfZeros = 1U << 8;
 inline constexpr RowTraits kLongRow = 1U << 9;
 inline constexpr RowTraits kIgnoredPartDominates = 1U << 10;
+inline constexpr RowTraits kZeroWithNegativeView = 1U << 11;
+inline constexpr RowTraits kConstantPartNoFreedom = 1U << 12;
 
 inline constexpr Traits kOneOutput = Traits{1} << 32;
 inline constexpr Traits kEmptyBatch = Traits{1} << 33;
 inline constexpr Traits kOverSevenTransformDims = Traits{1} << 34;
 inline constexpr Traits kBFloat16WithComplexScalar = Traits{1} << 35;
 inline constexpr Traits kNarrowerOut = Traits{1} << 36;
+inline constexpr Traits kOneDimWithOut = Traits{1} << 37;
 
 // How the call is put together, whatever its operator.
 inline constexpr Traits kInPlace = Traits{1} << 48;

@@ -23,7 +23,7 @@ void Normalize(torch::jit::Stack& stack) {
 std::optional<Overload> FindAdapter(absl::string_view op) {
   if (op != "nn.functional.normalize") return std::nullopt;
   static const auto& schema = *new c10::FunctionSchema(
-      torch::jit::parseSchema("normalize(Tensor self, Scalar p=2.0, int[1]? dim=[1], "
+      torch::jit::parseSchema("normalize(Tensor self, Scalar p=2.0, int[1]? dim=1, "
                               "Scalar eps=1e-12, Tensor? out=None) -> Tensor"));
   return Overload{.schema = &schema,
                   .call = Normalize,

@@ -122,6 +122,12 @@ c10::IValue ToIValue(const Value& value, const c10::Argument& argument,
   }
 }
 
+// The schema parser leaves the default of an optional list as the integer that it is written as.
+c10::IValue DefaultOf(const c10::Argument& argument) {
+  const c10::IValue value = argument.default_value().value_or(c10::IValue());
+  return value.isInt() ? ToIValue(value.toInt(), argument, {}) : value;
+}
+
 }  // namespace
 
 const c10::Type& PlainTypeOf(const c10::Argument& argument) {
@@ -146,9 +152,8 @@ void PushArguments(const Binding& binding, std::span<const at::Tensor> tensors,
                    torch::jit::Stack& stack) {
   const std::vector<c10::Argument>& arguments = binding.overload->schema->arguments();
   for (size_t i = 0; i < arguments.size(); ++i) {
-    stack.push_back(binding.values[i] == nullptr
-                        ? arguments[i].default_value().value_or(c10::IValue())
-                        : ToIValue(*binding.values[i], arguments[i], tensors));
+    stack.push_back(binding.values[i] == nullptr ? DefaultOf(arguments[i])
+                                                 : ToIValue(*binding.values[i], arguments[i], tensors));
   }
 }
 

@@ -101,7 +101,7 @@ class TorchBackend : public Backend {
       return Call(call);
     } catch (const std::exception& error) {
       RETURN_IF_ERROR(CheckSurvivable(FirstLine(error)));
-      return absl::InternalError("cannot move the case's tensors: " + FirstLine(error));
+      return absl::InternalError("cannot prepare or read back the call: " + FirstLine(error));
     }
   }
 

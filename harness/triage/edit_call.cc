@@ -65,6 +65,25 @@ bool DropListEntry(const Case& call, const Offer& offer) {
   return false;
 }
 
+// A fault that needs a long transform does not need a short input to be padded to it.
+bool ResizeInputInstead(const Case& call, const Offer& offer) {
+  if (call.FindKeyword("s") == nullptr && call.FindKeyword("n") == nullptr) return false;
+  const absl::StatusOr<Expectation> expected = Expect(call);
+  if (!expected.ok() || !expected->has_values()) return false;
+  // The result has the length itself, or half of it, or twice it.
+  for (const int halves : {2, 4, 1}) {
+    Case candidate = Without(Without(call, "s"), "n");
+    Dims shape = expected->shape;
+    if (shape.empty()) return false;
+    int64_t& last = shape[expected->order.back()];
+    last = ((last - (halves == 4 ? 1 : 0)) * halves / 2) + (halves == 1 ? 1 : 0);
+    candidate.tensors[0].shape = shape;
+    candidate.tensors[0].strides = ContiguousStrides(shape);
+    if (offer(candidate)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Value* FindKeyword(Case& call, absl::string_view name) {
@@ -126,12 +145,14 @@ bool SimplifyOperator(const Case& call, const Offer& offer) {
   return false;
 }
 
-bool SimplifyArguments(const Case& call, const Offer& offer) {
+bool SimplifyArguments(const Case& call, const Offer& plain_offer) {
+  const Offer offer = [&](const Case& candidate) { return candidate != call && OfferReshaped(candidate, plain_offer); };
   if (offer(Without(Without(call, "s"), "dim"))) return true;
   for (const Keyword& keyword : call.kwargs) {
     if (offer(Without(call, keyword.name))) return true;
   }
   if (DropListEntry(call, offer)) return true;
+  if (ResizeInputInstead(call, offer)) return true;
   Case candidate = call;
   bool taken = false;
   candidate.ForEachValue([&](Value& value) {

@@ -1,6 +1,7 @@
 // Edits of sizes and rank. An axis is counted from the end, as broadcasting aligns them.
 #include <algorithm>
 
+#include "harness/case/case_json.h"
 #include "harness/ops/operator.h"
 #include "harness/ops/rows.h"
 #include "harness/triage/edits.h"
@@ -16,28 +17,11 @@ int SeparateOut(const Case& call) {
 
 std::optional<Dims> ResultShape(Case call) {
   std::erase_if(call.kwargs, [](const Keyword& keyword) { return keyword.name == "out"; });
-  const absl::StatusOr<Expectation> expected = Expect(call);
+  // An edit may have left a storage too small or a tensor past a limit; reading it back sees to both.
+  const absl::StatusOr<Case> sound = CaseFromJson(CaseToJson(call));
+  const absl::StatusOr<Expectation> expected = sound.ok() ? Expect(*sound) : sound.status();
   if (!expected.ok() || !expected->has_values()) return std::nullopt;
   return expected->shape;
-}
-
-// Offers a candidate whose inputs have new shapes: with `out` fitted to its result, then as it is.
-bool OfferReshaped(const Case& candidate, const Offer& offer) {
-  const int out = SeparateOut(candidate);
-  const std::optional<Dims> shape = out < 0 ? std::nullopt : ResultShape(candidate);
-  if (shape && *shape != candidate.tensors[out].shape) {
-    Case fitted = candidate;
-    Tensor& tensor = fitted.tensors[out];
-    if (tensor.IsContiguous()) {
-      tensor.strides = ContiguousStrides(*shape);
-    } else if (tensor.shape.size() != shape->size()) {
-      tensor.strides = ContiguousStrides(*shape);
-      for (int64_t& stride : tensor.strides) stride *= 2;
-    }
-    tensor.shape = *shape;
-    if (offer(fitted)) return true;
-  }
-  return offer(candidate);
 }
 
 template <typename Edit>
@@ -121,6 +105,43 @@ Case Merged(const Case& call, int axis) {
 }
 
 }  // namespace
+
+bool OfferReshaped(const Case& candidate, const Offer& offer) {
+  const int out = SeparateOut(candidate);
+  const std::optional<Dims> shape = out < 0 ? std::nullopt : ResultShape(candidate);
+  if (shape && *shape != candidate.tensors[out].shape) {
+    Case fitted = candidate;
+    Tensor& tensor = fitted.tensors[out];
+    if (tensor.IsContiguous()) {
+      tensor.strides = ContiguousStrides(*shape);
+    } else if (tensor.shape.size() != shape->size()) {
+      tensor.strides = ContiguousStrides(*shape);
+      for (int64_t& stride : tensor.strides) stride *= 2;
+    }
+    tensor.shape = *shape;
+    if (offer(fitted)) return true;
+  }
+  return offer(candidate);
+}
+
+bool SimplifyBroadcast(const Case& call, const Offer& offer) {
+  if (OfferReshaped(call, offer)) return true;
+  const absl::StatusOr<Expectation> expected = Expect(call);
+  if (!expected.ok() || (expected->traits & (kBroadcast | kScalarOperand)) == 0) return false;
+  Case candidate = call;
+  const DType dtype = expected->working_dtype;
+  for (Value& operand : candidate.args) {
+    if (!IsNumber(operand) || IsIntegral(dtype)) continue;
+    const double parts[] = {ToComplex(operand).real(), ToComplex(operand).imag()};
+    operand = candidate.AddTensor(View::Contiguous(dtype, {}), EncodeFloats(parts, dtype));
+  }
+  return offer(EditInputs(candidate, [&](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    if (tensor.shape == expected->shape || tensor.rank() > Rank(expected->shape)) return;
+    tensor = {tensor.BroadcastTo(expected->shape), tensor.storage};
+    Repack(edited, i, View::Contiguous(tensor.dtype, tensor.shape));
+  }));
+}
 
 bool ShrinkSizes(const Case& call, const Offer& offer) {
   // Every axis is cut boldly before any is cut finely.

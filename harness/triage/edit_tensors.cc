@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "harness/ops/operator.h"
 #include "harness/triage/edits.h"
 
 namespace atenfuzz {
@@ -42,6 +43,14 @@ Case WithDType(Case call, int storage, DType to) {
   cells.dtype = to;
   for (Tensor& tensor : call.tensors) {
     if (tensor.storage == storage) tensor.dtype = to;
+  }
+  return call;
+}
+
+Case Lengthened(Case call, int ratio) {
+  for (Tensor& tensor : call.tensors) {
+    if (tensor.rank() != 1) continue;
+    tensor.shape[0] *= ratio;
   }
   return call;
 }
@@ -206,17 +215,26 @@ bool SimplifyDTypes(const Case& call, const Offer& offer) {
         candidate = WithDType(candidate, i, keep_category ? alike : to);
       }
       if (offer(candidate)) return true;
+      // A vector holds more elements of a narrower dtype.
+      const int ratio = SizeOf(call.storages[0].dtype) / SizeOf(to);
+      if (ratio > 1 && OfferReshaped(Lengthened(candidate, ratio), offer)) return true;
     }
   }
-  for (int i = 0; i < count; ++i) {
-    for (int j = 0; j < count; ++j) {
-      if (offer(WithDType(call, i, call.storages[j].dtype))) return true;
-    }
+  const absl::StatusOr<Expectation> expected = Expect(call);
+  if (!expected.ok() || (expected->traits & kMixedDTypes) == 0) return false;
+  for (const Storage& model : call.storages) {
+    Case candidate = call;
+    for (int i = 0; i < count; ++i) candidate = WithDType(candidate, i, model.dtype);
+    if (offer(candidate)) return true;
   }
   return false;
 }
 
 bool SimplifyValues(const Case& call, const Offer& offer) {
+  // Values that cancel can change only together.
+  Case zeros = call;
+  for (Storage& storage : zeros.storages) storage.pattern.clear();
+  if (offer(zeros)) return true;
   for (int i = 0; std::cmp_less(i, call.storages.size()); ++i) {
     if (ShortenPattern(call, i, offer) || ZeroBlocks(call, i, offer)) return true;
   }

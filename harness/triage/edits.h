@@ -19,6 +19,7 @@ bool SimplifyOperator(const Case& call, const Offer& offer);
 bool SimplifyArguments(const Case& call, const Offer& offer);
 
 // edit_shapes.cc
+bool SimplifyBroadcast(const Case& call, const Offer& offer);
 bool ShrinkSizes(const Case& call, const Offer& offer);
 bool ShrinkRank(const Case& call, const Offer& offer);
 // The one pass that grows a case: it shows whether a fault needs a single row.
@@ -29,7 +30,10 @@ bool SimplifyLayouts(const Case& call, const Offer& offer);
 bool SimplifyDTypes(const Case& call, const Offer& offer);
 bool SimplifyValues(const Case& call, const Offer& offer);
 
-// Gives a tensor a storage of its own and another layout or dtype. It keeps its values, unless it
+// Offers a candidate whose result may have a new shape: with `out` fitted to it, then as it is.
+bool OfferReshaped(const Case& candidate, const Offer& offer);
+
+// Gives a tensor a storage of its own and another layout. It keeps its values, unless it
 // is so large that they would fill a file.
 void Repack(Case& call, int tensor, const View& view);
 

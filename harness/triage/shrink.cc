@@ -13,9 +13,12 @@ namespace {
 // A candidate that is silent for this long counts as hanging. The last one gets the full timeout.
 constexpr double kSuspectedHang = 0.5;
 
+// A smaller case that has one of these anew is not a plainer one.
+constexpr Traits kComplications = kMixedDTypes | kBroadcast | kResizedOut;
+
 using Pass = bool (*)(const Case&, const Offer&);
 constexpr Pass kPasses[] = {NameArguments,  SimplifyForm,     ShrinkSizes,
-                            ShrinkRank,     SimplifyLayouts,  SimplifyArguments,
+                            ShrinkRank,     SimplifyBroadcast, SimplifyLayouts,  SimplifyArguments,
                             SimplifyDTypes, SimplifyOperator, SimplifyValues};
 
 class Shrinker {
@@ -44,6 +47,7 @@ class Shrinker {
 
   bool Apply(Pass pass) {
     const Case call = best_.call;
+    simplifying_values_ = pass == SimplifyValues;
     return !out_of_time() &&
            pass(call, [this](Case candidate) { return Try(std::move(candidate)); });
   }
@@ -74,13 +78,23 @@ class Shrinker {
     if (!verdict.ok()) return false;
     const Fault* closest = nullptr;
     for (const Fault& fault : verdict->faults) {
-      if (!IsSameFault(best_.fault, fault) || (fault.traits & forbidden_) != 0) continue;
-      if (policy_.Match(candidate, verdict->dtype, fault) != known_) continue;
+      if (!IsStillTheFault(fault) || policy_.Match(candidate, verdict->dtype, fault) != known_) continue;
       if (closest == nullptr || Causes(fault) < Causes(*closest)) closest = &fault;
     }
     if (closest == nullptr) return false;
     best_ = {std::move(candidate), verdict->dtype, *closest};
+    lacks_wrong_value_ = std::ranges::count(verdict->faults, Kind::kWrongValue, &Fault::kind) == 0;
     return true;
+  }
+
+  bool IsStillTheFault(Fault fault) const {
+    if ((fault.traits & (forbidden_ | (kComplications & ~best_.fault.traits))) != 0) return false;
+    // With plainer values a wrong infinity may become a wrong number, unless that was there before.
+    if (fault.kind == Kind::kWrongValue && best_.fault.kind == Kind::kWrongSpecial && lacks_wrong_value_ &&
+        simplifying_values_) {
+      fault.kind = Kind::kWrongSpecial;
+    }
+    return IsSameFault(best_.fault, fault);
   }
 
   Sandbox& sandbox_;
@@ -89,6 +103,8 @@ class Shrinker {
   Failure best_;
   double deadline_;
   Traits forbidden_ = 0;
+  bool lacks_wrong_value_ = true;
+  bool simplifying_values_ = false;
   absl::flat_hash_set<uint64_t> tried_;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/triage/signature.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -20,9 +21,18 @@ constexpr absl::string_view kDTypeWords[kDTypeCount] = {
 
 bool IsError(Kind kind) { return kind == Kind::kInternalError || kind == Kind::kRefusedValid; }
 
-// With a cause, a wrong finite number and a wrong infinity are symptoms of one fault.
+// With a cause, a wrong number, a wrong infinity and a wrong shape are symptoms of one fault.
 Kind BroadKind(const Fault& fault) {
-  return fault.kind == Kind::kWrongSpecial && Causes(fault) != 0 ? Kind::kWrongValue : fault.kind;
+  const bool is_symptom = fault.kind == Kind::kWrongSpecial || fault.kind == Kind::kWrongMetadata;
+  return is_symptom && Causes(fault) != 0 ? Kind::kWrongValue : fault.kind;
+}
+
+// One cause often brings others with it that shrinking cannot remove. This is the most telling.
+Traits LeadingCause(const Fault& fault) {
+  for (const Traits tier : {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, ~Traits{0}}) {
+    if (const Traits causes = Causes(fault) & tier; causes != 0) return Traits{1} << std::countr_zero(causes);
+  }
+  return 0;
 }
 
 std::vector<std::string> Conditions(const Failure& failure) {
@@ -62,7 +72,7 @@ std::string RoughSignature(const Failure& failure) {
   const Fault& fault = failure.fault;
   return absl::StrCat(FindOperator(failure.call.op)->family, "|", DeviceType(failure.call.device),
                       "|", Name(BroadKind(fault)), "|",
-                      absl::StrJoin(TraitNames(Causes(fault)), ","), "|", Gist(fault));
+                      absl::StrJoin(TraitNames(LeadingCause(fault)), ""), "|", Gist(fault));
 }
 
 std::string FindingId(const Failure& failure) {
