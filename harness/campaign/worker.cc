@@ -1,5 +1,6 @@
 #include "harness/campaign/worker.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,6 +62,11 @@ class Worker : public Engine::Host {
 }  // namespace
 
 void Work(const Workplace& place) {
+  // Threads that spin after a parallel case would take cores from the other workers.
+  setenv("OMP_WAIT_POLICY", "passive", /*replace=*/0);
+  // Handing each case's memory back to the kernel costs more than most cases do.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   Scope scope = place.options.scope;
   scope.max_elements = place.max_elements;
   static Worker worker(place, std::move(scope));

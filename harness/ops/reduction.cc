@@ -103,15 +103,14 @@ class Spread {
     bool has_constant_part = false;
     for (int part = 0; part < parts_; ++part) {
       const auto own = refs::ComputeDeviations<Real>(x + part, n_, parts_);
-      has_constant_part = has_constant_part || own.squared_deviations == 0;
+      has_constant_part = has_constant_part || own.squared_deviations < ErrorOf(own) + precision_.compute.min_normal;
       sums.squares += own.squares;
       sums.squared_deviations += own.squared_deviations;
       sums.magnitudes += own.magnitudes;
     }
     if (!std::isfinite(sums.magnitudes)) return OfNonFinite(sums);
     const Real exact = sums.squared_deviations;
-    const Real error = (mean_error_ * std::sqrt(sums.squares) * std::sqrt(exact)) +
-                       (mean_error_ * mean_error_ * sums.squares);
+    const Real error = ErrorOf(sums);
     Interval interval =
         Interval::Empty(static_cast<double>(Finish(exact, divisor_)), TraitsOf(sums, error));
     if (has_constant_part && exact > 0 && least_divisor_ == 0) interval.traits |= kConstantPartNoFreedom;
@@ -131,6 +130,12 @@ class Spread {
   }
 
  private:
+  // Of the squared deviations, when the mean is off by its share of the data's norm.
+  Real ErrorOf(const refs::Deviations<Real>& sums) const {
+    const Real mean_error = mean_error_ * std::sqrt(sums.squares);
+    return mean_error * (std::sqrt(sums.squared_deviations) + mean_error);
+  }
+
   Real Finish(Real squared_deviations, Real divisor) const {
     const Real variance = squared_deviations / divisor;
     return takes_root_ ? std::sqrt(variance) : variance;

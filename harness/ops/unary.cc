@@ -81,7 +81,8 @@ absl::StatusOr<Expectation> ExpectUnary(const Unary& row, const Case& call) {
   const Precision precision = PrecisionOf(input.dtype, call);
   const Buffer<double> x = call.Floats(input, input.storage);
   auto& intervals = expected.values.emplace<Intervals>(x.size());
-  WithWideType(input.dtype, [&]<typename Real>(Real /*wide*/) {
+  // An exact function needs no spare bits, and long double is slow.
+  WithWideType(row.bound.count == 0 ? DType::kFloat32 : input.dtype, [&]<typename Real>(Real /*wide*/) {
     for (size_t i = 0; i < x.size(); ++i) intervals[i] = Evaluate<Real>(row, x[i], precision);
   });
   ExpectDestination(call, kRules, expected);

@@ -1,5 +1,6 @@
 #include "harness/oracle/expectation.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace atenfuzz {
@@ -51,6 +52,22 @@ Dims Expectation::IndexOf(int64_t position) const {
     position /= shape[order[i]];
   }
   return index;
+}
+
+void Expectation::UndoRounding() {
+  auto* intervals = std::get_if<Intervals>(&values);
+  if (intervals == nullptr) return;
+  const FloatFormat& format = FormatOf(dtype);
+  const auto half_ulp = [&](double x) {
+    return std::max(std::abs(x) * format.epsilon, format.min_subnormal) / 2;
+  };
+  for (Interval& interval : *intervals) {
+    if (!interval.has_numbers()) continue;
+    const double lo = std::min(interval.lo, format.max);
+    const double hi = std::max(interval.hi, -format.max);
+    interval.Include(never_negative ? std::max(0.0, lo - half_ulp(lo)) : lo - half_ulp(lo));
+    interval.Include(hi + half_ulp(hi));
+  }
 }
 
 void Expectation::CastTo(DType to) {

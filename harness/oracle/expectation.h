@@ -67,6 +67,9 @@ struct Expectation {
   // The index in the result of the element that an entry of `values` belongs to.
   Dims IndexOf(int64_t position) const;
 
+  // Also accepts the numbers that would round to an accepted one: a kernel that works in a wider
+  // dtype skips that rounding.
+  void UndoRounding();
   // Expects the same result, copied into a tensor of a dtype of the same or a higher category.
   void CastTo(DType to);
 };
