@@ -39,6 +39,11 @@ foreach(folder case gen oracle ops torch triage engine report campaign cli)
   add_subdirectory(harness/${folder})
 endforeach()
 add_subdirectory(fuzz)
+if(BUILD_TESTING)
+  add_subdirectory(harness/testing)
+  add_dependencies(cli_test programs)
+  add_test(NAME Corpus.Replays COMMAND atenfuzz replay ${PROJECT_SOURCE_DIR}/corpus)
+endif()
 
 # The programs look for the known findings in ../share/atenfuzz.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/atenfuzz)

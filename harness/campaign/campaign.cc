@@ -38,8 +38,8 @@ class Campaign {
         pool_(options, folder, sampler_, Random(options.seed).Next() + before_.seeds.size()),
         sandbox_(
             {options.make_backend, options.timeout, /*quiet=*/true, [this] { return Tick(); }}),
-        triager_(options, folder, sampler_, sandbox_, [this](auto& line) { progress_.Say(line); }) {
-  }
+        triager_(options, folder, sampler_, sandbox_,
+                 {[this](auto& line) { progress_.Say(line); }, [this] { return SaveSummary(); }}) {}
 
   absl::Status Run() {
     Tick();
@@ -91,6 +91,11 @@ class Campaign {
     pool_.AddCountsTo(summary);
     summary.seconds = before_.seconds + (std::min(Now(), ended_at_) - started_at_);
     summary.cpu_seconds = before_.cpu_seconds + OwnCpuSeconds() + pool_.CpuSeconds();
+  }
+
+  absl::Status SaveSummary() {
+    UpdateCounts();
+    return folder_.Save();
   }
 
   absl::Status Save() {

@@ -16,12 +16,12 @@ constexpr double kSecondsForANote = 2;
 }  // namespace
 
 Triager::Triager(const RunOptions& options, RunFolder& folder, Sampler& sampler, Sandbox& sandbox,
-                 Announce announce)
+                 Hooks hooks)
     : options_(options),
       folder_(folder),
       sampler_(sampler),
       sandbox_(sandbox),
-      announce_(std::move(announce)) {}
+      hooks_(std::move(hooks)) {}
 
 absl::Status Triager::CheckKnownFindings() {
   const Scope& scope = options_.scope;
@@ -42,7 +42,7 @@ absl::Status Triager::CheckKnownFindings() {
     std::erase(fixed, known.id);
     if (examples_.contains(&known)) continue;
     fixed.push_back(known.id);
-    announce_(absl::StrCat("fixed: ", known.id, " no longer reproduces"));
+    hooks_.announce(absl::StrCat("fixed: ", known.id, " no longer reproduces"));
   }
   return absl::OkStatus();
 }
@@ -77,7 +77,7 @@ absl::StatusOr<bool> Triager::Step(double shrink_seconds, bool only_novel) {
   }
   ASSIGN_OR_RETURN(const Sample sample, RunFolder::ReadSample(file));
   RETURN_IF_ERROR(Settle(sample, waiting.group, shrink_seconds));
-  if (std::exchange(changed_, false)) RETURN_IF_ERROR(folder_.Save());
+  if (std::exchange(changed_, false)) RETURN_IF_ERROR(hooks_.save());
   ++times_settled_[waiting.group];
   waiting_.erase(file);
   std::error_code ignored;  // It would only be settled again.
@@ -151,7 +151,7 @@ absl::Status Triager::Record(const Failure& failure, const KnownFinding* known, 
                    WriteFinding(folder_.path() / "findings", failure, known, options_.timeout));
   finding.reproduced = reproduced;
   if (!is_note && known == nullptr)
-    announce_(absl::StrCat("new finding ", finding.id, ": ", finding.title));
+    hooks_.announce(absl::StrCat("new finding ", finding.id, ": ", finding.title));
   Summary& summary = folder_.summary();
   std::erase_if(summary.notes, [&](const Finding& note) { return note.id == finding.id; });
   (is_note ? summary.notes : summary.findings).push_back(std::move(finding));

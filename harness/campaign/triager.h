@@ -15,11 +15,14 @@ namespace atenfuzz {
 
 class Triager {
  public:
-  using Announce = std::function<void(const std::string& line)>;
+  struct Hooks {
+    std::function<void(const std::string& line)> announce;
+    std::function<absl::Status()> save;  // The summary, whose findings have changed.
+  };
 
   // Shows each sample to `sampler`, so that a worker that starts later does not send it again.
   Triager(const RunOptions& options, RunFolder& folder, Sampler& sampler, Sandbox& sandbox,
-          Announce announce);
+          Hooks hooks);
 
   // Runs the case of each known finding that is in scope, and lists those that pass as fixed.
   absl::Status CheckKnownFindings();
@@ -46,7 +49,7 @@ class Triager {
   RunFolder& folder_;
   Sampler& sampler_;
   Sandbox& sandbox_;
-  Announce announce_;
+  Hooks hooks_;
   std::map<Path, Waiting> waiting_;
   absl::flat_hash_map<std::string, int> times_settled_;         // By group.
   absl::flat_hash_map<std::string, std::string> ids_;           // By group, where it tells.

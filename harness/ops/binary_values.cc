@@ -186,7 +186,7 @@ void MarkComplexParts(const Operand& x, const Operand& y, Intervals& sums) {
       sums[i].traits |= kOtherPartNotFinite;
     }
     sums[i].traits |= other_part.traits;
-    if (sums[i].lo == 0 && sums[i].hi == 0 && x[i].lo <= 0 && x[i].hi >= 0) {
+    if (sums[i].checks_zero_sign() && x[i].lo <= 0 && x[i].hi >= 0) {
       sums[i].traits |= kSumOfZeros;
     }
   }

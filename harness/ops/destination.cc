@@ -124,7 +124,8 @@ void ExpectDestination(const Case& call, DestinationRules rules, Expectation& ex
        FormatOf(out.dtype).max < FormatOf(expected.dtype).max)) {
     expected.traits |= kNarrowerOut;
   }
-  if (!rules.casts && !IsIntegral(expected.dtype) && FormatOf(out.dtype).digits > FormatOf(expected.dtype).digits) {
+  if (!rules.casts && !IsIntegral(expected.dtype) &&
+      FormatOf(out.dtype).digits > FormatOf(expected.dtype).digits) {
     expected.UndoRounding();
   }
   expected.CastTo(out.dtype);

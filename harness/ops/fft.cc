@@ -205,7 +205,8 @@ absl::StatusOr<Expectation> ExpectFft(const Fft& row, const Case& call) {
   expected.order = rows.order;
   if (rows.count == 0) expected.traits |= kEmptyBatch;
   if (fft.dims.size() > 7) expected.traits |= kOverSevenTransformDims;
-  if (row.rank != 1 && fft.dims.size() == 1 && expected.destination) expected.traits |= kOneDimWithOut;
+  if (row.rank != 1 && fft.dims.size() == 1 && expected.destination)
+    expected.traits |= kOneDimWithOut;
   expected.values = FftValues(call, input, fft, rows);
   ExpectDestination(call, kRules, expected);
   return expected;

@@ -46,10 +46,12 @@ Traits StructureOf(const Case& call, const Expectation& expected) {
 // A negative view is negated on its way into a kernel or out of it, which only a zero can show.
 void MarkNegatedZeros(const Case& call, Expectation& expected) {
   auto* intervals = std::get_if<Intervals>(&expected.values);
-  const auto is_negated = [](const Tensor& tensor) { return tensor.neg && IsComplex(tensor.dtype); };
+  const auto is_negated = [](const Tensor& tensor) {
+    return tensor.neg && IsComplex(tensor.dtype);
+  };
   if (intervals == nullptr || std::ranges::none_of(call.tensors, is_negated)) return;
   for (Interval& interval : *intervals) {
-    if (interval.Accepts(0.0) != interval.Accepts(-0.0)) interval.traits |= kZeroWithNegativeView;
+    if (interval.checks_zero_sign()) interval.traits |= kZeroWithNegativeView;
   }
 }
 

@@ -103,7 +103,8 @@ class Spread {
     bool has_constant_part = false;
     for (int part = 0; part < parts_; ++part) {
       const auto own = refs::ComputeDeviations<Real>(x + part, n_, parts_);
-      has_constant_part = has_constant_part || own.squared_deviations < ErrorOf(own) + precision_.compute.min_normal;
+      has_constant_part = has_constant_part ||
+                          own.squared_deviations < ErrorOf(own) + precision_.compute.min_normal;
       sums.squares += own.squares;
       sums.squared_deviations += own.squared_deviations;
       sums.magnitudes += own.magnitudes;
@@ -113,7 +114,8 @@ class Spread {
     const Real error = ErrorOf(sums);
     Interval interval =
         Interval::Empty(static_cast<double>(Finish(exact, divisor_)), TraitsOf(sums, error));
-    if (has_constant_part && exact > 0 && least_divisor_ == 0) interval.traits |= kConstantPartNoFreedom;
+    if (has_constant_part && exact > 0 && least_divisor_ == 0)
+      interval.traits |= kConstantPartNoFreedom;
     // The quotient and the root round in the compute type. A complex variance is the sum of two,
     // which may each have been rounded to the result's precision. Its root is then taken there, and
     // a vector library's is good to one ULP, not half of one.
@@ -163,8 +165,11 @@ class Spread {
       traits |= kIntermediateUnderflows;
     }
     if (!precision_.result_is_narrower()) return traits;
-    // What a pairwise mean in the input's own dtype would add to the sum of squares.
-    const Real mean_error = (4 * result.epsilon * sums.magnitudes / n_) + result.min_subnormal;
+    // What a mean that is summed in float32, perhaps serially, and stored in the input's own dtype
+    // would add to the sum of squares.
+    const Real mean = std::sqrt(std::max<Real>(0, sums.squares - exact) / n_);
+    const Real mean_error = (SumError(n_, kSingle) * mean) + result.min_subnormal +
+                            ((result.epsilon + (16 * kSingle.epsilon)) * sums.magnitudes / n_);
     if (sums.magnitudes > result.max || n_ * mean_error * mean_error > exact * result.epsilon / 4) {
       traits |= kMeanNeedsComputeType;
     }

@@ -82,9 +82,11 @@ absl::StatusOr<Expectation> ExpectUnary(const Unary& row, const Case& call) {
   const Buffer<double> x = call.Floats(input, input.storage);
   auto& intervals = expected.values.emplace<Intervals>(x.size());
   // An exact function needs no spare bits, and long double is slow.
-  WithWideType(row.bound.count == 0 ? DType::kFloat32 : input.dtype, [&]<typename Real>(Real /*wide*/) {
-    for (size_t i = 0; i < x.size(); ++i) intervals[i] = Evaluate<Real>(row, x[i], precision);
-  });
+  WithWideType(row.bound.count == 0 ? DType::kFloat32 : input.dtype,
+               [&]<typename Real>(Real /*wide*/) {
+                 for (size_t i = 0; i < x.size(); ++i)
+                   intervals[i] = Evaluate<Real>(row, x[i], precision);
+               });
   ExpectDestination(call, kRules, expected);
   return expected;
 }

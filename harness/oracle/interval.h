@@ -37,6 +37,7 @@ struct Interval {
 
   bool has_numbers() const { return lo <= hi; }
   bool unspecified() const { return nan && lo == -kInf && hi == kInf; }
+  bool checks_zero_sign() const { return Accepts(0.0) != Accepts(-0.0); }
 
   bool Accepts(double x) const {
     const int64_t key = OrderKey(x);

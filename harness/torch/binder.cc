@@ -152,8 +152,9 @@ void PushArguments(const Binding& binding, std::span<const at::Tensor> tensors,
                    torch::jit::Stack& stack) {
   const std::vector<c10::Argument>& arguments = binding.overload->schema->arguments();
   for (size_t i = 0; i < arguments.size(); ++i) {
-    stack.push_back(binding.values[i] == nullptr ? DefaultOf(arguments[i])
-                                                 : ToIValue(*binding.values[i], arguments[i], tensors));
+    stack.push_back(binding.values[i] == nullptr
+                        ? DefaultOf(arguments[i])
+                        : ToIValue(*binding.values[i], arguments[i], tensors));
   }
 }
 

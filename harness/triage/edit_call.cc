@@ -146,7 +146,9 @@ bool SimplifyOperator(const Case& call, const Offer& offer) {
 }
 
 bool SimplifyArguments(const Case& call, const Offer& plain_offer) {
-  const Offer offer = [&](const Case& candidate) { return candidate != call && OfferReshaped(candidate, plain_offer); };
+  const Offer offer = [&](const Case& candidate) {
+    return candidate != call && OfferReshaped(candidate, plain_offer);
+  };
   if (offer(Without(Without(call, "s"), "dim"))) return true;
   for (const Keyword& keyword : call.kwargs) {
     if (offer(Without(call, keyword.name))) return true;

@@ -17,7 +17,8 @@ int SeparateOut(const Case& call) {
 
 std::optional<Dims> ResultShape(Case call) {
   std::erase_if(call.kwargs, [](const Keyword& keyword) { return keyword.name == "out"; });
-  // An edit may have left a storage too small or a tensor past a limit; reading it back sees to both.
+  // An edit may have left a storage too small or a tensor past a limit; reading it back sees to
+  // both.
   const absl::StatusOr<Case> sound = CaseFromJson(CaseToJson(call));
   const absl::StatusOr<Expectation> expected = sound.ok() ? Expect(*sound) : sound.status();
   if (!expected.ok() || !expected->has_values()) return std::nullopt;

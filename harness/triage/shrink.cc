@@ -17,9 +17,9 @@ constexpr double kSuspectedHang = 0.5;
 constexpr Traits kComplications = kMixedDTypes | kBroadcast | kResizedOut;
 
 using Pass = bool (*)(const Case&, const Offer&);
-constexpr Pass kPasses[] = {NameArguments,  SimplifyForm,     ShrinkSizes,
-                            ShrinkRank,     SimplifyBroadcast, SimplifyLayouts,  SimplifyArguments,
-                            SimplifyDTypes, SimplifyOperator, SimplifyValues};
+constexpr Pass kPasses[] = {NameArguments,     SimplifyForm,    ShrinkSizes,       ShrinkRank,
+                            SimplifyBroadcast, SimplifyLayouts, SimplifyArguments, SimplifyDTypes,
+                            SimplifyOperator,  SimplifyValues};
 
 class Shrinker {
  public:
@@ -78,7 +78,8 @@ class Shrinker {
     if (!verdict.ok()) return false;
     const Fault* closest = nullptr;
     for (const Fault& fault : verdict->faults) {
-      if (!IsStillTheFault(fault) || policy_.Match(candidate, verdict->dtype, fault) != known_) continue;
+      if (!IsStillTheFault(fault) || policy_.Match(candidate, verdict->dtype, fault) != known_)
+        continue;
       if (closest == nullptr || Causes(fault) < Causes(*closest)) closest = &fault;
     }
     if (closest == nullptr) return false;
@@ -90,8 +91,8 @@ class Shrinker {
   bool IsStillTheFault(Fault fault) const {
     if ((fault.traits & (forbidden_ | (kComplications & ~best_.fault.traits))) != 0) return false;
     // With plainer values a wrong infinity may become a wrong number, unless that was there before.
-    if (fault.kind == Kind::kWrongValue && best_.fault.kind == Kind::kWrongSpecial && lacks_wrong_value_ &&
-        simplifying_values_) {
+    if (fault.kind == Kind::kWrongValue && best_.fault.kind == Kind::kWrongSpecial &&
+        lacks_wrong_value_ && simplifying_values_) {
       fault.kind = Kind::kWrongSpecial;
     }
     return IsSameFault(best_.fault, fault);

@@ -29,8 +29,10 @@ Kind BroadKind(const Fault& fault) {
 
 // One cause often brings others with it that shrinking cannot remove. This is the most telling.
 Traits LeadingCause(const Fault& fault) {
-  for (const Traits tier : {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, ~Traits{0}}) {
-    if (const Traits causes = Causes(fault) & tier; causes != 0) return Traits{1} << std::countr_zero(causes);
+  for (const Traits tier :
+       {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, ~Traits{0}}) {
+    if (const Traits causes = Causes(fault) & tier; causes != 0)
+      return Traits{1} << std::countr_zero(causes);
   }
   return 0;
 }

@@ -1,0 +1,142 @@
+// The programs, as a user calls them.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "harness/report/summary.h"
+#include "harness/testing/cases.h"
+#include "harness/testing/programs.h"
+
+namespace atenfuzz {
+namespace {
+
+using testing::HasSubstr;
+
+class Cli : public testing::Test {
+ protected:
+  // Returns the output.
+  std::string Run(int status, std::vector<std::string> words,
+                  const std::string& program = "atenfuzz") const {
+    words.insert(words.begin(), BuiltProgram(program));
+    const Finished finished = RunProgram(words, scratch_.path());
+    EXPECT_EQ(finished.status, status) << testing::PrintToString(words) << "\n" << finished.output;
+    return finished.output;
+  }
+
+  void SetUp() override {
+    scratch_.Write("right.json", CaseText("frac", T("float32", "2", "1.5")));
+    scratch_.Write("wrong.json",
+                   CaseText("add", T("complex128", "5, 3", "[1, 2]") + "," +
+                                       T("complex128", "3", R"([1, 1], ["inf", 3])")));
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Cli, ReplayTellsNewFromKnownAndErrorsWin) {
+  Run(0, {"replay", "right.json", "wrong.json"});
+  EXPECT_THAT(Run(1, {"replay", "--no-known", ".", "--junit", "junit.xml"}),
+              HasSubstr("expected: 5.0"));
+  EXPECT_THAT(Must(ReadFile(scratch_ / "junit.xml")), HasSubstr(R"(tests="2" failures="1")"));
+  scratch_.Write("cut.json", "{\"format\": 1,");
+  const std::string output = Run(2, {"replay", "--no-known", "."});
+  EXPECT_THAT(output, HasSubstr("cut.json: not valid JSON"));
+  EXPECT_THAT(output, HasSubstr("NEW: 1"));
+}
+
+TEST_F(Cli, ARangeNoteIsAFindingOnlyUnderStrict) {
+  scratch_.Write("range.json", CaseText("nn.functional.normalize", T("float32", "1, 2", "3e19")));
+  EXPECT_THAT(Run(0, {"replay", "range.json"}), HasSubstr("note"));
+  Run(1, {"replay", "--strict", "range.json"});
+}
+
+TEST_F(Cli, UsersAddKnownFindingsAndSeeWhenOneIsFixed) {
+  scratch_.Write("range.json", CaseText("nn.functional.normalize", T("float32", "1, 2", "3e19")));
+  scratch_.Write(
+      "mine/overflow.json",
+      R"({"format": 1, "title": "t", "reason": "r", "when": {"ops": ["nn.*"], "kinds": ["range"]}, "case":)" +
+          CaseText("nn.functional.normalize", T("float32", "1, 2", "3")) + "}");
+  EXPECT_THAT(Run(0, {"replay", "--strict", "--known", "mine", "range.json"}),
+              HasSubstr("known range.json: overflow"));
+  EXPECT_THAT(Run(0, {"replay", "mine"}), HasSubstr("fixed mine/overflow.json"));
+}
+
+TEST_F(Cli, BadUsageNamesItsCause) {
+  scratch_.Write("unknown.json", CaseText("fracc", T("float32", "2", "1.5")));
+  scratch_.Write("empty/.keep", "");
+  const std::pair<std::vector<std::string>, const char*> bad[] = {
+      {{}, "a command is missing"},
+      {{"fuzz"}, "unknown command"},
+      {{"run", "--tiem", "1s"}, "unknown flag \"--tiem\""},
+      {{"run", "--time", "soon"}, "expected a time"},
+      {{"run", "--ops", "frac,nothing*"}, "no operator matches \"nothing*\""},
+      {{"run", "--dtypes", "float"}, "unknown dtype"},
+      {{"run", "--ops", "frac", "--dtypes", "int8"}, "none of these operators"},
+      {{"run", "--device", "cpu,cuda:99"}, "cuda:99 is missing"},
+      {{"replay", "absent.json"}, "absent.json: cannot read"},
+      {{"replay", "unknown.json"}, "unknown.json: unknown operator"},
+      {{"replay", "empty"}, "no case to replay"},
+      {{"report", "empty"}, "summary.json: cannot read"},
+  };
+  for (const auto& [words, cause] : bad) EXPECT_THAT(Run(2, words), HasSubstr(cause));
+}
+
+TEST_F(Cli, FindingsGoFromARunToTheRegressions) {
+  Run(1, {"run", "--ops", "fft.fft", "--no-known", "--time=3s", "--jobs=1", "--max-elements=20",
+          "--device=cpu"});
+  const Summary summary = Must(ReadSummary(scratch_ / "atenfuzz-out"));
+  EXPECT_THAT(Run(0, {"keep", "atenfuzz-out"}),
+              HasSubstr(absl::StrCat(summary.findings.size(), " kept")));
+  EXPECT_THAT(Run(0, {"keep", "atenfuzz-out"}), HasSubstr("0 kept"));
+  Run(1, {"replay", "--no-known", "corpus/regressions"});
+  Run(0, {"replay", "--no-known", "--device=cpu", "atenfuzz-out/corpus"});
+  std::filesystem::remove(scratch_ / "atenfuzz-out/report.html");
+  Run(1, {"report", "atenfuzz-out"});
+  EXPECT_THAT(Must(ReadFile(scratch_ / "atenfuzz-out/report.html")),
+              HasSubstr(summary.findings.at(0).id));
+}
+
+TEST_F(Cli, EveryOperatorIsQuietUnderTheKnownFindings) {
+  Run(0, {"run", "--time=10s", "--seed=1", "--device=cpu"});
+  const Summary summary = Must(ReadSummary(scratch_ / "atenfuzz-out"));
+  EXPECT_EQ(summary.ops.size(), Operators().size());
+  for (const auto& [name, counts] : summary.ops) EXPECT_GT(counts.checked, 0) << name;
+  const Counts total = summary.Total();
+  EXPECT_LT(total.refused, total.cases() * 15 / 100);
+  EXPECT_GT(total.checked, total.inconclusive * 9);
+}
+
+TEST_F(Cli, MinimizeShrinksACase) {
+  EXPECT_THAT(Run(1, {"minimize", "--no-known", "wrong.json"}), HasSubstr("x: complex64[1]"));
+  Run(1, {"replay", "--no-known", "minimized"});
+  EXPECT_THAT(Run(0, {"minimize", "right.json"}), HasSubstr("no fault"));
+}
+
+TEST_F(Cli, AFuzzTargetExplainsAndLeavesAnArtifact) {
+  const std::vector<std::string> flags = {"--no-known", "--device=cpu", "-seed=1",
+                                          "-exact_artifact_path=artifact"};
+  EXPECT_THAT(Run(77, flags, "fuzz_reduction"),
+              testing::AllOf(HasSubstr("torch."), HasSubstr("expected:"), HasSubstr("bound:")));
+  Run(77, {"--no-known", "artifact"}, "fuzz_reduction");
+  Run(1, {"replay", "--no-known", "artifact"});
+  Run(1, {"minimize", "--no-known", "artifact"});
+}
+
+TEST_F(Cli, EveryFamilyHasAFuzzTargetThatKeepsACorpus) {
+  std::set<std::string> families;
+  for (const Json& op : Json::parse(Run(0, {"list", "--json"})))
+    families.insert(op["family"].get<std::string>());
+  EXPECT_EQ(families.size(), 5);
+  for (const std::string& family : families) {
+    ASSERT_TRUE(MakeFolder(scratch_ / family).ok());
+    Run(0, {"--device=cpu", "-runs=3000", "-seed=1", family}, "fuzz_" + family);
+    EXPECT_GT(Must(ListFiles(scratch_ / family)).size(), 5) << family;
+  }
+}
+
+TEST_F(Cli, DoctorTriesACall) {
+  EXPECT_THAT(Run(0, {"doctor"}), testing::ContainsRegex("add on cpu +right"));
+}
+
+}  // namespace
+}  // namespace atenfuzz
