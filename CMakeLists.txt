@@ -18,6 +18,7 @@ include(CTest)
 include(Targets)
 
 find_package(absl REQUIRED)
+find_package(benchmark REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(LibTorch REQUIRED)
 find_package(LibFuzzer REQUIRED)
@@ -35,7 +36,7 @@ add_compile_options(-march=x86-64-v2 -fno-math-errno -Wall -Wextra -Wno-missing-
 
 add_custom_target(programs)
 add_subdirectory(refs)
-foreach(folder case gen oracle ops torch triage engine report campaign cli)
+foreach(folder case gen oracle ops torch triage engine report campaign bench cli)
   add_subdirectory(harness/${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -152,6 +152,8 @@ void Transform(std::vector<std::complex<Real>>& signal, std::span<const int64_t>
   turn();
 }
 
+template void Transform(std::vector<std::complex<float>>&, std::span<const int64_t>, FftForm,
+                        Direction);
 template void Transform(std::vector<std::complex<double>>&, std::span<const int64_t>, FftForm,
                         Direction);
 template void Transform(std::vector<std::complex<long double>>&, std::span<const int64_t>, FftForm,

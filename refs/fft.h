@@ -1,5 +1,5 @@
-// Discrete Fourier transforms on KissFFT, unscaled, in double or long double. Arrays are row-major,
-// and their numbers finite. Not thread-safe: plans are cached.
+// Discrete Fourier transforms on KissFFT, unscaled, in any floating-point type. Arrays are
+// row-major, and their numbers finite. Not thread-safe: plans are cached.
 #pragma once
 
 #include <complex>

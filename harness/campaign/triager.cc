@@ -67,12 +67,12 @@ absl::StatusOr<bool> Triager::Step(double shrink_seconds, bool only_novel) {
   // What is least like the findings so far comes first; of that, what shrinks fastest.
   const auto next = std::ranges::min_element(waiting_, {}, [&](const auto& entry) {
     const Waiting& waiting = entry.second;
-    return std::pair(ids_.contains(waiting.group) ? 0 : times_settled_[waiting.group],
+    return std::pair(named_.contains(waiting.group) ? 0 : times_settled_[waiting.group],
                      waiting.size);
   });
   if (next == waiting_.end()) return false;
   const auto [file, waiting] = *next;
-  if (only_novel && times_settled_[waiting.group] > 0 && !ids_.contains(waiting.group)) {
+  if (only_novel && times_settled_[waiting.group] > 0 && !named_.contains(waiting.group)) {
     return false;
   }
   ASSIGN_OR_RETURN(const Sample sample, RunFolder::ReadSample(file));
@@ -85,48 +85,48 @@ absl::StatusOr<bool> Triager::Step(double shrink_seconds, bool only_novel) {
   return true;
 }
 
-absl::StatusOr<std::optional<Failure>> Triager::Reproduce(const Sample& sample) {
+absl::StatusOr<Triager::Examined> Triager::Examine(const Sample& sample, double shrink_seconds) {
+  const Failure& seen = sample.failure;
   for (int i = 0; i < kAttempts; ++i) {
-    const absl::StatusOr<std::optional<Failure>> again = Confirm(sandbox_, sample.failure);
+    const absl::StatusOr<std::optional<Failure>> again = Confirm(sandbox_, seen);
     if (absl::IsResourceExhausted(again.status())) break;
-    if (!again.ok() || again->has_value()) return again;
+    // There was no time to clear a call that did hang.
+    if (absl::IsCancelled(again.status())) {
+      return Examined{seen, false, sample.doubtful && seen.fault.kind != Kind::kHang};
+    }
+    RETURN_IF_ERROR(again.status());
+    if (const std::optional<Failure>& confirmed = *again) {
+      return Examined{Shrink(sandbox_, options_.policy, *confirmed, shrink_seconds)};
+    }
   }
-  return std::nullopt;
+  // A slow or full machine is no fault of LibTorch's. A wrong answer is, however rare.
+  return Examined{seen, false, sample.doubtful};
 }
 
 absl::Status Triager::Settle(const Sample& sample, const std::string& group,
                              double shrink_seconds) {
   const Failure& seen = sample.failure;
   const KnownFinding* known = options_.policy.Match(seen.call, seen.dtype, seen.fault);
-  bool is_note = known == nullptr && options_.policy.IsNote(seen.fault);
-  const bool group_tells = known != nullptr || IsSelfExplanatory(seen.fault);
-  if (group_tells) {
-    const std::string own_id = known != nullptr ? known->id : FindingId(seen);
-    const std::string id = ids_.contains(group) ? ids_[group] : own_id;
-    if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
+  const auto id_of = [&](const Failure& failure) {
+    return known != nullptr ? known->id : FindingId(failure);
+  };
+  const bool is_range_note = known == nullptr && options_.policy.IsNote(seen.fault);
+  if ((known != nullptr || IsSelfExplanatory(seen.fault)) &&
+      AddOperator(id_of(seen), is_range_note, seen.call)) {
+    named_.insert(group);
+    return absl::OkStatus();
   }
-  Failure failure = seen;
-  bool reproduced = true;
-  if (examples_.contains(known)) {
-    failure = examples_.at(known);
-  } else {
-    const absl::StatusOr<std::optional<Failure>> again = Reproduce(sample);
-    if (!again.ok() && !absl::IsCancelled(again.status())) return again.status();
-    const std::optional<Failure> confirmed = again.value_or(std::nullopt);
-    reproduced = confirmed.has_value();
-    if (confirmed) {
-      failure = Shrink(sandbox_, options_.policy, *confirmed,
-                       is_note ? std::min(shrink_seconds, kSecondsForANote) : shrink_seconds);
-    }
-    // A slow or full machine is no fault of LibTorch's. A wrong answer is, however rare.
-    is_note = is_note ||
-              (!reproduced && sample.doubtful && (again.ok() || seen.fault.kind != Kind::kHang));
-  }
-  const std::string id = known != nullptr ? known->id : FindingId(failure);
+  if (is_range_note) shrink_seconds = std::min(shrink_seconds, kSecondsForANote);
+  ASSIGN_OR_RETURN(const Examined examined, examples_.contains(known)
+                                                ? Examined{examples_.at(known)}
+                                                : Examine(sample, shrink_seconds));
+  const std::string id = id_of(examined.failure);
+  const bool is_note = is_range_note || examined.blames_machine;
   // A sample may lose its leading cause in shrinking, and then says nothing of its group.
-  if (known != nullptr || (group_tells && RoughSignature(failure) == group)) ids_[group] = id;
+  if ((known != nullptr || IsSelfExplanatory(seen.fault)) && id == id_of(seen))
+    named_.insert(group);
   if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
-  RETURN_IF_ERROR(Record(failure, known, is_note, reproduced));
+  RETURN_IF_ERROR(Record(examined.failure, known, is_note, examined.reproduced));
   AddOperator(id, is_note, seen.call);
   return absl::OkStatus();
 }

@@ -3,10 +3,10 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "harness/campaign/run_folder.h"
 #include "harness/campaign/sampler.h"
 #include "harness/triage/sandbox.h"
@@ -36,10 +36,15 @@ class Triager {
     std::string group;  // A known finding's id, or a rough signature.
     size_t size;
   };
+  struct Examined {
+    Failure failure;
+    bool reproduced = true;
+    bool blames_machine = false;
+  };
 
   absl::Status Refresh();
   absl::Status Settle(const Sample& sample, const std::string& group, double shrink_seconds);
-  absl::StatusOr<std::optional<Failure>> Reproduce(const Sample& sample);
+  absl::StatusOr<Examined> Examine(const Sample& sample, double shrink_seconds);
   // Returns false if there is no such finding yet.
   bool AddOperator(const std::string& id, bool is_note, const Case& call);
   absl::Status Record(const Failure& failure, const KnownFinding* known, bool is_note,
@@ -51,8 +56,8 @@ class Triager {
   Sandbox& sandbox_;
   Hooks hooks_;
   std::map<Path, Waiting> waiting_;
-  absl::flat_hash_map<std::string, int> times_settled_;         // By group.
-  absl::flat_hash_map<std::string, std::string> ids_;           // By group, where it tells.
+  absl::flat_hash_map<std::string, int> times_settled_;  // By group.
+  absl::flat_hash_set<std::string> named_;               // Groups that are one recorded finding.
   absl::flat_hash_map<const KnownFinding*, Failure> examples_;  // Those that reproduce.
   bool changed_ = false;
 };

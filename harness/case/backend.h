@@ -37,6 +37,9 @@ struct Outcome {
   std::shared_ptr<void> owner;  // Of the memory that the spans point to.
 };
 
+// Makes a call so many times, and returns when the device has finished.
+using RepeatedCall = std::function<absl::Status(int64_t times)>;
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -44,6 +47,9 @@ class Backend {
   // A call that raises is an Outcome. Fails if the call could not be made: with kInvalidArgument
   // if it fits no signature, kResourceExhausted if memory ran out, and otherwise with another code.
   virtual absl::StatusOr<Outcome> Run(const Case& call) = 0;
+
+  // For timing: does beforehand all that is not the call. Good until the backend is next used.
+  virtual absl::StatusOr<RepeatedCall> Prepare(const Case& call) = 0;
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>()>;

@@ -14,6 +14,8 @@
 
 namespace atenfuzz {
 
+inline constexpr int kMaxThreads = 256;
+
 // Long storages stay small, in memory and in files, by repeating a pattern.
 struct Storage {
   DType dtype = DType::kFloat32;

@@ -8,7 +8,6 @@
 namespace atenfuzz {
 namespace {
 
-constexpr int kMaxThreads = 256;
 constexpr size_t kMaxTensors = 16;
 
 absl::StatusOr<int64_t> ReadInteger(const Json& json, int64_t min = INT64_MIN,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -47,7 +48,10 @@ absl::StatusOr<Json> ParseUtf8(absl::string_view text) {
     }
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event != Json::parse_event_t::key) return true;
+    if (event != Json::parse_event_t::key) {
+      return event == Json::parse_event_t::object_start ||
+             event == Json::parse_event_t::array_start;
+    }
     if (!keys.back().insert(parsed.get<std::string>()).second) {
       throw std::invalid_argument(absl::StrCat("the key ", Excerpt(parsed), " is repeated"));
     }
@@ -57,7 +61,9 @@ absl::StatusOr<Json> ParseUtf8(absl::string_view text) {
     return true;
   };
   try {
-    return Json::parse(text.begin(), text.end(), guard);
+    // With a callback, the parser is quadratic in what it keeps, so that pass keeps nothing.
+    std::ignore = Json::parse(text.begin(), text.end(), guard);
+    return Json::parse(text.begin(), text.end());
   } catch (const Json::exception& error) {
     const absl::string_view message = error.what();
     return Invalid("not valid JSON: ", message.substr(message.find(' ') + 1, 300));

@@ -42,10 +42,10 @@ absl::StatusOr<double> FloatFromJson(const Json& json);
   if (json.contains(#member)) json.at(#member).get_to(value.member);
 #define JSON_WRITE_MEMBER(member) json[#member] = value.member;
 #define JSON_MEMBERS(Type, ...)                                               \
-  friend void to_json(Json& json, const Type& value) {                        \
+  [[maybe_unused]] friend void to_json(Json& json, const Type& value) {       \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(JSON_WRITE_MEMBER, __VA_ARGS__)) \
   }                                                                           \
-  friend void from_json(const Json& json, Type& value) {                      \
+  [[maybe_unused]] friend void from_json(const Json& json, Type& value) {     \
     (void)json.get_ref<const Json::object_t&>();                              \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(JSON_READ_MEMBER, __VA_ARGS__))  \
   }

@@ -1,4 +1,5 @@
-atenfuzz_folder(cli USES atenfuzz_campaign absl::flags absl::flags_reflection absl::random_random
+atenfuzz_folder(cli USES atenfuzz_campaign atenfuzz_bench
+                     absl::flags absl::flags_reflection absl::random_random
                 TESTS_USE atenfuzz_testing)
 target_compile_definitions(atenfuzz_cli PRIVATE ATENFUZZ_VERSION="${PROJECT_VERSION}")
 add_executable(atenfuzz main.cc)

@@ -134,6 +134,28 @@ TEST_F(Cli, EveryFamilyHasAFuzzTargetThatKeepsACorpus) {
   }
 }
 
+TEST_F(Cli, BenchSpeaksGoogleBenchmarkAndCompares) {
+  const Json json = Json::parse(Run(0, {"bench", "--ops=frac", "--device=cpu", "--max-elements=16",
+                                        "--out=a", "--benchmark_format=json"}));
+  std::set<std::string> names;
+  for (const Json& row : json["benchmarks"]) {
+    if (row["run_type"] == "iteration" && row["items_per_second"] > 0)
+      names.insert(row["name"].get<std::string>());
+  }
+  EXPECT_THAT(names, testing::ElementsAre(
+                         "frac/bfloat16/cpu/contiguous/4x4", "frac/float16/cpu/contiguous/4x4",
+                         "frac/float32/cpu/contiguous/4x4", "frac/float64/cpu/contiguous/4x4"));
+  EXPECT_THAT(Run(0, {"compare", "a", "a/bench.json"}), HasSubstr("4 within the noise"));
+  Json slower = json;
+  for (Json& row : slower["benchmarks"]) row["time_unit"] = "s";
+  EXPECT_THAT(Run(1, {"compare", "a", scratch_.Write("b.json", slower.dump())}),
+              HasSubstr("4 slower"));
+  EXPECT_THAT(Run(1, {"bench", "--no-known", "wrong.json"}),
+              HasSubstr("add/complex128/cpu/broadcast/5x3: WRONG"));
+  EXPECT_THAT(Run(2, {"bench", "--benchmark_format=yaml"}), HasSubstr("does not take"));
+  EXPECT_THAT(Run(2, {"compare", "a", "right.json"}), HasSubstr("not Google Benchmark's JSON"));
+}
+
 TEST_F(Cli, DoctorTriesACall) {
   EXPECT_THAT(Run(0, {"doctor"}), testing::ContainsRegex("add on cpu +right"));
 }

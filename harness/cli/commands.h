@@ -16,6 +16,8 @@ absl::StatusOr<Exit> ReplayCommand(const Words& operands);
 absl::StatusOr<Exit> MinimizeCommand(const Words& operands);
 absl::StatusOr<Exit> KeepCommand(const Words& operands);
 absl::StatusOr<Exit> ReportCommand(const Words& operands);
+absl::StatusOr<Exit> BenchCommand(const Words& operands);
+absl::StatusOr<Exit> CompareCommand(const Words& operands);
 absl::StatusOr<Exit> ListCommand(const Words& operands);
 absl::StatusOr<Exit> DoctorCommand(const Words& operands);
 

@@ -23,6 +23,9 @@ ABSL_FLAG(bool, no_known, false, "treat known findings as new");
 ABSL_FLAG(bool, strict, false, "treat range notes as findings");
 ABSL_FLAG(std::string, junit, "", "a file for the results as JUnit XML");
 ABSL_FLAG(bool, json, false, "print JSON");
+ABSL_FLAG(int, threads, 0, "LibTorch's threads; 0 is one, or what the case says");
+ABSL_FLAG(bool, full, false, "every combination of dtype, layout and size");
+ABSL_FLAG(int, margin, 10, "the percentage by which a change must clear the noise");
 
 namespace atenfuzz {
 namespace {
@@ -56,7 +59,8 @@ absl::StatusOr<Words> ParseFlags(std::span<const std::string> words, const Words
       operands.insert(operands.end(), word + 1, words.end());
       break;
     }
-    if (!word->starts_with('-')) {
+    if (!word->starts_with('-') ||
+        (IsBenchmarkFlag(*word) && std::ranges::count(allowed, kBenchmarkFlags) > 0)) {
       operands.push_back(*word);
       continue;
     }
@@ -83,6 +87,11 @@ absl::StatusOr<Words> ParseFlags(std::span<const std::string> words, const Words
 std::string FlagsHelp(const Words& names) {
   std::string text;
   for (const std::string& name : names) {
+    if (name == kBenchmarkFlags) {
+      absl::StrAppendFormat(
+          &text, "  --%-13s Google Benchmark's own flags, with any value after =\n", name);
+      continue;
+    }
     const absl::CommandLineFlag& flag = Flag(name);
     const bool has_default = !flag.IsOfType<bool>() && !flag.DefaultValue().empty();
     absl::StrAppendFormat(&text, "  --%-13s %s%s\n", name, flag.Help(),

@@ -25,6 +25,9 @@ ABSL_DECLARE_FLAG(bool, no_known);
 ABSL_DECLARE_FLAG(bool, strict);
 ABSL_DECLARE_FLAG(std::string, junit);
 ABSL_DECLARE_FLAG(bool, json);
+ABSL_DECLARE_FLAG(int, threads);
+ABSL_DECLARE_FLAG(bool, full);
+ABSL_DECLARE_FLAG(int, margin);
 
 namespace atenfuzz {
 
@@ -33,6 +36,10 @@ using Words = std::vector<std::string>;
 // Sets the flags among `words`, which must be among `allowed`, and returns the other words.
 // Abseil's own parser would take every command's flags, and exit with the status of a finding.
 absl::StatusOr<Words> ParseFlags(std::span<const std::string> words, const Words& allowed);
+
+// Among `allowed`, it lets Google Benchmark's flags through as other words.
+inline constexpr char kBenchmarkFlags[] = "benchmark_*";
+inline bool IsBenchmarkFlag(const std::string& word) { return word.starts_with("--benchmark_"); }
 
 std::string FlagsHelp(const Words& names);
 

@@ -226,7 +226,8 @@ void AddBinaryOperators(std::vector<Operator>& operators) {
                          .dtypes = row.dtypes,
                          .has_in_place = row.has_in_place,
                          .draw = std::bind_front(DrawBinary, row),
-                         .expect = std::bind_front(ExpectBinary, row)});
+                         .expect = std::bind_front(ExpectBinary, row),
+                         .workload = [](const Dims& matrix) { return Workload{matrix, 2}; }});
   }
 }
 

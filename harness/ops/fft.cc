@@ -1,5 +1,6 @@
 // The discrete Fourier transforms of torch.fft.
 #include <algorithm>
+#include <cmath>
 
 #include "harness/gen/shapes.h"
 #include "harness/ops/arguments.h"
@@ -212,6 +213,21 @@ absl::StatusOr<Expectation> ExpectFft(const Fft& row, const Case& call) {
   return expected;
 }
 
+// The matrix is the signal: a batch of rows, or one of two dimensions.
+Workload FftWorkload(const Fft& row, const Dims& matrix) {
+  const Dims lengths = row.rank == 1 ? Dims{matrix[1]} : matrix;
+  // By custom 5 N log2(N), and half of that for a real signal, whatever the algorithm does.
+  const double flops =
+      (row.form == kComplexToComplex ? 5 : 2.5) * Numel(matrix) * std::log2(Numel(lengths));
+  Workload workload = {
+      .shape = matrix, .flops = flops, .transform = {{row.form, row.direction, lengths}}};
+  if (row.form == kComplexToReal) {
+    workload.shape[1] = (matrix[1] / 2) + 1;
+    workload.kwargs = {row.rank == 1 ? Keyword{"n", lengths[0]} : Keyword{"s", lengths}};
+  }
+  return workload;
+}
+
 }  // namespace
 
 void AddFftOperators(std::vector<Operator>& operators) {
@@ -221,7 +237,8 @@ void AddFftOperators(std::vector<Operator>& operators) {
                          .dtypes = DTypesOf(row) & ~kHalfDTypes,
                          .optional_dtypes = DTypesOf(row) & kHalfDTypes,
                          .draw = std::bind_front(DrawFft, row),
-                         .expect = std::bind_front(ExpectFft, row)});
+                         .expect = std::bind_front(ExpectFft, row),
+                         .workload = std::bind_front(FftWorkload, row)});
   }
 }
 

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "harness/gen/draw.h"
+#include "harness/ops/workload.h"
 #include "harness/oracle/expectation.h"
 
 namespace atenfuzz {
@@ -23,6 +24,9 @@ struct Operator {
   std::function<void(Draw&)> draw;
   // Fails if the call does not fit the operator's Python signature, or is past a limit.
   std::function<absl::StatusOr<Expectation>(const Case&)> expect;
+  std::function<Workload(const Dims& matrix)> workload = [](const Dims& matrix) {
+    return Workload{matrix};
+  };
 
   DTypeSet all_dtypes() const { return dtypes | optional_dtypes; }
 };

@@ -236,7 +236,10 @@ void AddReductionOperators(std::vector<Operator>& operators) {
                          .dtypes = kDTypes,
                          .optional_dtypes = kOptionalDTypes,
                          .draw = DrawReduction,
-                         .expect = std::bind_front(ExpectReduction, row)});
+                         .expect = std::bind_front(ExpectReduction, row),
+                         .workload = [](const Dims& matrix) {
+                           return Workload{matrix, 1, {{"dim", int64_t{1}}}};
+                         }});
   }
 }
 

@@ -82,7 +82,7 @@ std::string PlotHtml(const Plot& plot) {
                           kBottom + 16, Escape(plot.x.label(x)));
   }
   for (size_t i = 0; i < plot.lines.size(); ++i) {
-    const char* colour = kColours[i % std::size(kColours)];
+    const char* colour = kColours[plot.lines[i].style % std::size(kColours)];
     std::string points;
     for (const auto& [x, y] : plot.lines[i].points)
       absl::StrAppendFormat(&points, "%.1f,%.1f ", to_x(x), to_y(y));

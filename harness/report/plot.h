@@ -12,6 +12,7 @@ struct Plot {
   struct Line {
     std::string name;  // Empty for no entry in the legend.
     std::vector<std::pair<double, double>> points;
+    int style = 0;  // Lines of one style have one colour, in every plot.
   };
   struct Axis {
     std::function<std::string(double)> label;

@@ -57,7 +57,7 @@ std::string FindingHtml(const Path& folder, const Finding& finding, bool is_note
       Row("Traits", Escape(absl::StrJoin(finding.traits, ", "))) +
       Row("Reason", Escape(finding.reason)) + Row("Upstream", Link(finding.upstream)) +
       Row("Caution",
-          finding.reproduced ? "" : "Seen while fuzzing, but not again in a fresh process.");
+          finding.reproduced ? "" : "Seen while fuzzing, and not confirmed in a fresh process.");
   return Substitute(
       R"(<details class="finding" id="$0"$1><summary><span class="tag $2">$3</span>)"
       R"(<span class="tag dim">$4</span>$5</summary><pre>$6</pre><table>$7</table>$8</details>)"

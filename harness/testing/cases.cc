@@ -22,6 +22,8 @@ class PlantedBackend : public Backend {
     return outcome;
   }
 
+  absl::StatusOr<RepeatedCall> Prepare(const Case& call) override { return real_->Prepare(call); }
+
  private:
   Plant plant_;
   std::unique_ptr<Backend> real_ = MakeTorchBackend();

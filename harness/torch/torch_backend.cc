@@ -1,6 +1,7 @@
 #include "harness/torch/torch_backend.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/detail/CUDAHooksInterface.h>
 #include <c10/util/Logging.h>
 
 #include <algorithm>
@@ -44,6 +45,28 @@ absl::Status CheckSurvivable(const std::string& message) {
     std::abort();
   }
   return Mentions(message, kOutOfMemory) ? absl::ResourceExhaustedError(message) : absl::OkStatus();
+}
+
+template <typename Body>
+auto Guarded(absl::string_view what, Body body) -> decltype(body()) {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    RETURN_IF_ERROR(CheckSurvivable(FirstLine(error)));
+    return absl::InternalError(absl::StrCat(what, ": ", FirstLine(error)));
+  }
+}
+
+absl::Status Repeat(const Overload* overload, const torch::jit::Stack& arguments,
+                    c10::Device device, int64_t times) {
+  return Guarded("the call raised", [&] {
+    for (torch::jit::Stack stack; times > 0; --times) {
+      stack = arguments;
+      overload->call(stack);
+    }
+    if (device.is_cuda()) at::detail::getCUDAHooks().deviceSynchronize(device.index());
+    return absl::OkStatus();
+  });
 }
 
 // Some operators warn on every call.
@@ -97,16 +120,21 @@ class TorchBackend : public Backend {
   }
 
   absl::StatusOr<Outcome> Run(const Case& call) override {
-    try {
-      return Call(call);
-    } catch (const std::exception& error) {
-      RETURN_IF_ERROR(CheckSurvivable(FirstLine(error)));
-      return absl::InternalError("cannot prepare or read back the call: " + FirstLine(error));
-    }
+    return Guarded("cannot prepare or read back the call", [&] { return Call(call); });
+  }
+
+  absl::StatusOr<RepeatedCall> Prepare(const Case& call) override {
+    return Guarded("cannot prepare the call", [&]() -> absl::StatusOr<RepeatedCall> {
+      ASSIGN_OR_RETURN(const c10::Device device, SetUp(call));
+      ASSIGN_OR_RETURN(const Binding binding, Bind(call));
+      torch::jit::Stack arguments;
+      PushArguments(binding, MakeArguments(call, device).tensors, arguments);
+      return RepeatedCall(std::bind_front(Repeat, binding.overload, arguments, device));
+    });
   }
 
  private:
-  absl::StatusOr<c10::Device> Prepare(const Case& call) {
+  absl::StatusOr<c10::Device> SetUp(const Case& call) {
     if (!call.cpu_capability.empty() && call.cpu_capability != capability_) {
       return absl::FailedPreconditionError(absl::StrCat("the case needs the CPU capability ",
                                                         call.cpu_capability, ", and LibTorch uses ",
@@ -122,7 +150,7 @@ class TorchBackend : public Backend {
   }
 
   absl::StatusOr<Outcome> Call(const Case& call) {
-    ASSIGN_OR_RETURN(const c10::Device device, Prepare(call));
+    ASSIGN_OR_RETURN(const c10::Device device, SetUp(call));
     ASSIGN_OR_RETURN(const Binding binding, Bind(call));
     const Arguments arguments = MakeArguments(call, device);
     stack_.clear();

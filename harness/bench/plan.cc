@@ -1,0 +1,133 @@
+#include "harness/bench/plan.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "harness/case/status_macros.h"
+#include "harness/gen/random.h"
+
+namespace atenfuzz {
+namespace {
+
+constexpr DTypeSet kKissDTypes = {DType::kFloat32, DType::kFloat64, DType::kComplex64,
+                                  DType::kComplex128};
+// A prime, so that no two rows are alike.
+constexpr int kPatternLength = 1021;
+
+// Ordinary numbers: subnormals and NaN would time other paths.
+Bytes OrdinaryPattern(DType dtype, uint64_t seed) {
+  Random random(seed);
+  Buffer<double> numbers(size_t{kPatternLength} * ComponentCount(dtype));
+  std::ranges::generate(numbers, [&] { return (dtype == DType::kBool ? 2 : 8) * random.Signed(); });
+  if (!IsIntegral(dtype)) return EncodeFloats(numbers, dtype);
+  return EncodeIntegers(Buffer<int64_t>(numbers.begin(), numbers.end()), dtype);
+}
+
+View Laid(DType dtype, const Dims& shape, Layout layout) {
+  const Dims strides[] = {{shape[1], 1}, {1, shape[0]}, {2 * shape[1], 2}, {0, 1}};
+  return {dtype, shape, strides[static_cast<int>(layout)]};
+}
+
+Benchmark Named(Benchmark benchmark, const Dims& shape) {
+  benchmark.name = absl::StrCat(benchmark.op, "/", Name(benchmark.dtype), "/", benchmark.device,
+                                "/", kLayoutNames[static_cast<int>(benchmark.layout)], "/",
+                                shape.empty() ? "1" : absl::StrJoin(shape, "x"));
+  return benchmark;
+}
+
+Benchmark Make(const Operator& op, DType dtype, const std::string& device, Layout layout, Size size,
+               int threads) {
+  const Workload workload = op.workload(ShapeOf(size));
+  Case call = {
+      .op = std::string(op.name), .kwargs = workload.kwargs, .device = device, .threads = threads};
+  // Operands that all have one layout would be walked as if they were contiguous.
+  for (int i = 1; i <= workload.operands; ++i) {
+    const View view =
+        Laid(dtype, workload.shape, i == workload.operands ? layout : Layout::kContiguous);
+    call.args.emplace_back(call.AddTensor(view, OrdinaryPattern(dtype, i)));
+  }
+  return Named({"", call.op, dtype, device, layout, size, workload, Compact(call)}, ShapeOf(size));
+}
+
+// The one in which layouts and lengths are varied.
+DType MainDType(const Operator& op, DTypeSet dtypes) {
+  const std::optional<Workload::Transform> transform = op.workload({2, 2}).transform;
+  const bool wants_complex = transform && transform->form != refs::FftForm::kRealToComplex;
+  for (const DType dtype : {wants_complex ? DType::kComplex64 : DType::kFloat32, DType::kFloat32}) {
+    if (dtypes.Has(dtype)) return dtype;
+  }
+  return dtypes.Nth(0);
+}
+
+bool IsByDefault(const Benchmark& benchmark, Size size, bool is_main) {
+  if (benchmark.layout != Layout::kContiguous) return is_main && size == Size::kCache;
+  if (benchmark.device == kKissFft)
+    return is_main && size != Size::kOverhead && size != Size::kMemory;
+  if (size == Size::kOverhead || size == Size::kCache || is_main) return true;
+  return !benchmark.workload.transform && kFloatDTypes.Has(benchmark.dtype);
+}
+
+bool Exists(const Benchmark& benchmark, Size size) {
+  if (benchmark.device != kKissFft) return benchmark.workload.transform || size <= Size::kMemory;
+  return benchmark.workload.transform && benchmark.layout == Layout::kContiguous &&
+         kKissDTypes.Has(benchmark.dtype);
+}
+
+}  // namespace
+
+Dims ShapeOf(Size size) {
+  const Dims shapes[] = {{4, 4}, {128, 128}, {2048, 4096}, {120, 120}, {127, 127}};
+  return shapes[static_cast<int>(size)];
+}
+
+std::vector<Benchmark> PlanBenchmarks(const Scope& scope, int threads, bool full) {
+  std::vector<std::string> devices = scope.devices;
+  devices.emplace_back(kKissFft);
+  std::vector<Benchmark> plan;
+  const auto add_shapes = [&](const Operator& op, DType dtype, const std::string& device,
+                              bool is_main) {
+    for (size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
+      for (const Size size :
+           {Size::kOverhead, Size::kCache, Size::kSmooth, Size::kPrime, Size::kMemory}) {
+        const Benchmark outline = {.dtype = dtype,
+                                   .device = device,
+                                   .layout = static_cast<Layout>(layout),
+                                   .workload = op.workload(ShapeOf(size))};
+        if (!Exists(outline, size) || Numel(ShapeOf(size)) > scope.max_elements) continue;
+        if (full || IsByDefault(outline, size, is_main))
+          plan.push_back(Make(op, dtype, device, outline.layout, size, threads));
+      }
+    }
+  };
+  for (const Operator* op : scope.ops) {
+    const DTypeSet dtypes = op->all_dtypes() & scope.dtypes;
+    for (const DType dtype : dtypes.Members()) {
+      for (const std::string& device : devices)
+        add_shapes(*op, dtype, device, dtype == MainDType(*op, dtypes));
+    }
+  }
+  return plan;
+}
+
+absl::StatusOr<Benchmark> BenchmarkOf(const Case& call) {
+  ASSIGN_OR_RETURN(const Expectation expected, Expect(call));
+  if (expected.acceptance == Acceptance::kMustRefuse)
+    return Invalid("the call is invalid: ", expected.reason);
+  Layout layout = Layout::kContiguous;
+  for (const Tensor& tensor : call.tensors) {
+    const Layout dense = tensor.IsContiguous() ? Layout::kContiguous : Layout::kTransposed;
+    const Layout own =
+        Extent(tensor.shape, tensor.strides) > tensor.numel() ? Layout::kStrided : dense;
+    layout = std::max(layout, tensor.IsExpanded() || (expected.traits & kBroadcast) != 0
+                                  ? Layout::kBroadcast
+                                  : own);
+  }
+  return Named({.op = call.op,
+                .dtype = expected.working_dtype,
+                .device = call.device,
+                .layout = layout,
+                .call = call},
+               call.tensors.empty() ? Dims() : call.tensors[0].shape);
+}
+
+}  // namespace atenfuzz

@@ -1,0 +1,40 @@
+// Which benchmarks there are. They follow from the operator table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/engine/scope.h"
+
+namespace atenfuzz {
+
+enum class Layout : uint8_t { kContiguous, kTransposed, kStrided, kBroadcast };
+inline constexpr std::array kLayoutNames = {"contiguous", "transposed", "strided", "broadcast"};
+
+// The last two are for transforms, and about as large as kCache, whose lengths are powers of two.
+enum class Size : uint8_t { kOverhead, kCache, kMemory, kSmooth, kPrime };
+Dims ShapeOf(Size size);
+
+// It stands where a device does.
+inline constexpr char kKissFft[] = "kissfft";
+
+struct Benchmark {
+  std::string name;  // op/dtype/device/layout/size
+  std::string op;
+  DType dtype;
+  std::string device;
+  Layout layout;
+  std::optional<Size> size;  // Nothing for a case from a file.
+  Workload workload;
+  Case call;
+};
+
+// Unless it is `full`, the set varies one thing at a time from contiguous tensors in the cache.
+std::vector<Benchmark> PlanBenchmarks(const Scope& scope, int threads, bool full);
+
+absl::StatusOr<Benchmark> BenchmarkOf(const Case& call);
+
+}  // namespace atenfuzz
