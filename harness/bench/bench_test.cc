@@ -39,7 +39,7 @@ TEST(Plan, CoversEveryOperatorAndDTypeWithValidCalls) {
     }
   }
   for (const char* name :
-       {"add/float32/cpu/broadcast/128x128", "frac/float16/cpu/contiguous/2048x4096",
+       {"add/float32/cpu/broadcast/128x128", "frac/float16/cpu/contiguous/3072x4096",
         "fft.rfft/float32/kissfft/contiguous/127x127",
         "fft.fft2/complex64/cpu/contiguous/120x120"}) {
     EXPECT_TRUE(names.contains(name)) << name;
@@ -79,12 +79,13 @@ TEST(Runner, CountsWhatMovesAndMarksAWrongResult) {
 
 TEST(Cliffs, AreSlowHalfTypesAndVerySlowLayouts) {
   const std::vector<Benchmark> plan = PlanBenchmarks({.ops = {FindOperator("frac")}}, 1, false);
+  const auto taking = [](double s) { return Measurement{s, s, s, 5, 1 / s}; };
   Results results;
-  for (const Benchmark& benchmark : plan) results[benchmark.name] = {1, 1, 1};
-  results["frac/float32/cpu/strided/128x128"] = {9, 9, 9};
+  for (const Benchmark& benchmark : plan) results[benchmark.name] = taking(1);
+  results["frac/float32/cpu/strided/128x128"] = taking(9);
   EXPECT_THAT(FindCliffs(plan, results), IsEmpty());
-  results["frac/bfloat16/cpu/contiguous/128x128"] = {2, 2, 2};
-  results["frac/float32/cpu/strided/128x128"] = {11, 11, 11};
+  results["frac/bfloat16/cpu/contiguous/128x128"] = taking(2);
+  results["frac/float32/cpu/strided/128x128"] = taking(11);
   EXPECT_THAT(FindCliffs(plan, results),
               ElementsAre("frac/bfloat16/cpu/contiguous/128x128: 2.0 times slower than float32",
                           "frac/float32/cpu/strided/128x128: 11.0 times slower than contiguous"));

@@ -28,25 +28,39 @@ View Laid(DType dtype, const Dims& shape, Layout layout) {
   return {dtype, shape, strides[static_cast<int>(layout)]};
 }
 
-Benchmark Named(Benchmark benchmark, const Dims& shape) {
+Benchmark Named(Benchmark benchmark) {
+  const Dims& shape = benchmark.matrix;
   benchmark.name = absl::StrCat(benchmark.op, "/", Name(benchmark.dtype), "/", benchmark.device,
                                 "/", kLayoutNames[static_cast<int>(benchmark.layout)], "/",
                                 shape.empty() ? "1" : absl::StrJoin(shape, "x"));
   return benchmark;
 }
 
-Benchmark Make(const Operator& op, DType dtype, const std::string& device, Layout layout, Size size,
-               int threads) {
-  const Workload workload = op.workload(ShapeOf(size));
-  Case call = {
-      .op = std::string(op.name), .kwargs = workload.kwargs, .device = device, .threads = threads};
+Dims MatrixOf(const Operator& op, DType dtype, Size size) {
+  int bytes = SizeOf(dtype);
+  if (const auto transform = op.workload({2, 2}).transform) {
+    bytes =
+        SizeOf(ComplexOf(dtype)) / (transform->form == refs::FftForm::kComplexToComplex ? 1 : 2);
+  }
+  const Dims matrices[] = {
+      {4, 4}, {128, 128}, {kMemoryBytes / bytes / 4096, 4096}, {120, 120}, {127, 127}};
+  return matrices[static_cast<int>(size)];
+}
+
+Benchmark WithCall(Benchmark benchmark, int threads) {
+  const Workload& workload = benchmark.workload;
+  Case call = {.op = benchmark.op,
+               .kwargs = workload.kwargs,
+               .device = benchmark.device,
+               .threads = threads};
   // Operands that all have one layout would be walked as if they were contiguous.
   for (int i = 1; i <= workload.operands; ++i) {
-    const View view =
-        Laid(dtype, workload.shape, i == workload.operands ? layout : Layout::kContiguous);
-    call.args.emplace_back(call.AddTensor(view, OrdinaryPattern(dtype, i)));
+    const View view = Laid(benchmark.dtype, workload.shape,
+                           i == workload.operands ? benchmark.layout : Layout::kContiguous);
+    call.args.emplace_back(call.AddTensor(view, OrdinaryPattern(benchmark.dtype, i)));
   }
-  return Named({"", call.op, dtype, device, layout, size, workload, Compact(call)}, ShapeOf(size));
+  benchmark.call = Compact(std::move(call));
+  return Named(std::move(benchmark));
 }
 
 // The one in which layouts and lengths are varied.
@@ -75,11 +89,6 @@ bool Exists(const Benchmark& benchmark, Size size) {
 
 }  // namespace
 
-Dims ShapeOf(Size size) {
-  const Dims shapes[] = {{4, 4}, {128, 128}, {2048, 4096}, {120, 120}, {127, 127}};
-  return shapes[static_cast<int>(size)];
-}
-
 std::vector<Benchmark> PlanBenchmarks(const Scope& scope, int threads, bool full) {
   std::vector<std::string> devices = scope.devices;
   devices.emplace_back(kKissFft);
@@ -89,13 +98,12 @@ std::vector<Benchmark> PlanBenchmarks(const Scope& scope, int threads, bool full
     for (size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       for (const Size size :
            {Size::kOverhead, Size::kCache, Size::kSmooth, Size::kPrime, Size::kMemory}) {
-        const Benchmark outline = {.dtype = dtype,
-                                   .device = device,
-                                   .layout = static_cast<Layout>(layout),
-                                   .workload = op.workload(ShapeOf(size))};
-        if (!Exists(outline, size) || Numel(ShapeOf(size)) > scope.max_elements) continue;
-        if (full || IsByDefault(outline, size, is_main))
-          plan.push_back(Make(op, dtype, device, outline.layout, size, threads));
+        const Dims matrix = MatrixOf(op, dtype, size);
+        const Benchmark outline = {"",     std::string(op.name),        dtype,
+                                   device, static_cast<Layout>(layout), size,
+                                   matrix, op.workload(matrix)};
+        if (!Exists(outline, size) || Numel(matrix) > scope.max_elements) continue;
+        if (full || IsByDefault(outline, size, is_main)) plan.push_back(WithCall(outline, threads));
       }
     }
   };
@@ -126,8 +134,8 @@ absl::StatusOr<Benchmark> BenchmarkOf(const Case& call) {
                 .dtype = expected.working_dtype,
                 .device = call.device,
                 .layout = layout,
-                .call = call},
-               call.tensors.empty() ? Dims() : call.tensors[0].shape);
+                .matrix = call.tensors.empty() ? Dims() : call.tensors[0].shape,
+                .call = call});
 }
 
 }  // namespace atenfuzz

@@ -16,7 +16,10 @@ inline constexpr std::array kLayoutNames = {"contiguous", "transposed", "strided
 
 // The last two are for transforms, and about as large as kCache, whose lengths are powers of two.
 enum class Size : uint8_t { kOverhead, kCache, kMemory, kSmooth, kPrime };
-Dims ShapeOf(Size size);
+
+// Of each tensor at Size::kMemory. Two outgrow a cache of 32 MiB, and yet the C library reuses such
+// a block: from 32 MiB on it maps new pages for every result, and a call is mostly page faults.
+inline constexpr int64_t kMemoryBytes = int64_t{24} << 20;
 
 // It stands where a device does.
 inline constexpr char kKissFft[] = "kissfft";
@@ -28,6 +31,7 @@ struct Benchmark {
   std::string device;
   Layout layout;
   std::optional<Size> size;  // Nothing for a case from a file.
+  Dims matrix;               // The size, whose elements are counted.
   Workload workload;
   Case call;
 };

@@ -1,6 +1,7 @@
 #include "harness/bench/runner.h"
 
 #include <benchmark/benchmark.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <bit>
@@ -99,8 +100,11 @@ class Runner {
 
   // Of `clone`, which like an operator writes a new tensor, on about as many bytes.
   absl::StatusOr<double> CopyBandwidth(const Case& like, double bytes) {
-    const auto cells =
+    // Past the cache the bandwidth is the same, unless the case's own result needs new pages.
+    const auto nearest =
         static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::max(bytes / 6, 1.0))));
+    const int64_t cells =
+        bytes >= kMemoryBytes && bytes < 4 * kMemoryBytes ? kMemoryBytes / 4 : nearest;
     Case copy = {.op = "clone",
                  .device = like.device == kKissFft ? "cpu" : like.device,
                  .threads = like.threads};
@@ -131,7 +135,7 @@ class Runner {
       bytes +=
           std::min(tensor.numel(), Extent(tensor.shape, tensor.strides)) * SizeOf(tensor.dtype);
     }
-    Facts facts = {static_cast<double>(benchmark.size ? Numel(ShapeOf(*benchmark.size)) : items),
+    Facts facts = {static_cast<double>(benchmark.size ? Numel(benchmark.matrix) : items),
                    static_cast<double>(bytes)};
     if (benchmark.device != kKissFft) {
       ASSIGN_OR_RETURN(facts.label, Judge(call, expected));
@@ -226,6 +230,10 @@ absl::StatusOr<Timed> RunBenchmarks(const std::vector<Benchmark>& plan, Backend&
   const bool display = std::ranges::any_of(flags, [](const std::string& flag) {
     return flag.starts_with("--benchmark_format") || flag.starts_with("--benchmark_list_tests");
   });
+  // Where glibc's own thresholds end up in a program that frees large tensors. Left to move, they
+  // make each time depend on what ran before.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   RETURN_IF_ERROR(Initialize(std::move(flags)));
   benchmark::AddCustomContext("torch", torch_version);
   if (!plan.empty())

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "harness/report/markup.h"
 #include "harness/report/plot.h"
 #include "harness/report/run_report.h"
@@ -20,6 +18,9 @@ constexpr double kLayoutCliff = 10;
 // Below this, a slower half type is within what two runs differ by.
 constexpr double kHalfCliff = 1.25;
 
+constexpr int kFirstLayoutTable = 10;
+constexpr int kTransformTable = 20;
+
 // Where a benchmark is shown. Each name comes after a number that orders it.
 struct Place {
   std::pair<int, std::string> table;
@@ -27,7 +28,11 @@ struct Place {
   std::pair<int, std::string> column;
 };
 
-std::string SizeText(Size size) { return absl::StrJoin(ShapeOf(size), "x"); }
+std::string SizeText(const Benchmark& benchmark) {
+  return benchmark.size == Size::kMemory ? StrCat(kMemoryBytes >> 20, " MiB a tensor")
+                                         : absl::StrJoin(benchmark.matrix, "x");
+}
+
 const char* LayoutText(const Benchmark& benchmark) {
   return kLayoutNames[static_cast<int>(benchmark.layout)];
 }
@@ -41,27 +46,28 @@ std::vector<Place> PlacesOf(const Benchmark& benchmark, Size size) {
   if (is_contiguous && !is_kiss && size <= Size::kMemory) {
     constexpr const char* kTitles[] = {"Call overhead", "In the cache", "In main memory"};
     places.push_back(
-        {{order, StrCat(kTitles[order], ", ", SizeText(size), ", on ", benchmark.device)},
+        {{order, StrCat(kTitles[order], ", ", SizeText(benchmark), ", on ", benchmark.device)},
          benchmark.op,
          {static_cast<int>(benchmark.dtype), std::string(Name(benchmark.dtype))}});
   }
   if (!is_kiss) {
-    places.push_back({{10 + order, StrCat("Layouts, ", SizeText(size), ", on ", benchmark.device)},
+    places.push_back({{kFirstLayoutTable + order,
+                       StrCat("Layouts, ", SizeText(benchmark), ", on ", benchmark.device)},
                       with_dtype,
                       {static_cast<int>(benchmark.layout), LayoutText(benchmark)}});
   }
-  if (is_contiguous && benchmark.workload.transform) {
+  if (is_contiguous && benchmark.workload.transform && (is_kiss || size != Size::kOverhead)) {
     places.push_back(
-        {{20, "Transforms by length, in FLOP/s"},
+        {{kTransformTable, "Transforms by length, in FLOP/s"},
          with_dtype,
-         {(2 * order) + (is_kiss ? 1 : 0), StrCat(benchmark.device, " ", ShapeOf(size)[1])}});
+         {(2 * order) + (is_kiss ? 1 : 0), StrCat(benchmark.device, " ", benchmark.matrix[1])}});
   }
   return places;
 }
 
 std::string CellText(const Place& place, Size size, const Measurement& measurement) {
   const char* mark = measurement.label.empty() ? "" : " WRONG";
-  if (place.table.first == 20) return ShortCount(measurement.flops) + mark;
+  if (place.table.first == kTransformTable) return ShortCount(measurement.flops) + mark;
   if (size == Size::kOverhead) return ShortSeconds(measurement.seconds) + mark;
   return absl::StrFormat("%s %3.0f%%%s", ShortCount(measurement.items_per_second),
                          100 * measurement.copy_share, mark);
@@ -148,8 +154,7 @@ std::string PlotsHtml(const std::vector<Benchmark>& plan, const Results& results
     Plot::Line& line = lines[StrCat(benchmark.op, " on ", benchmark.device)][benchmark.dtype];
     line.name = std::string(Name(benchmark.dtype));
     line.style = static_cast<int>(benchmark.dtype);
-    line.points.emplace_back(Numel(ShapeOf(*benchmark.size)),
-                             results.at(benchmark.name).items_per_second);
+    line.points.emplace_back(Numel(benchmark.matrix), results.at(benchmark.name).items_per_second);
   }
   std::string html = lines.empty() ? "" : "<h2>Elements a second, by the number of elements</h2>\n";
   for (const auto& [caption, by_dtype] : lines) {
@@ -195,19 +200,24 @@ std::vector<std::string> FindCliffs(const std::vector<Benchmark>& plan, const Re
     const Measurement& own = results.at(benchmark.name);
     if (!own.label.empty()) cliffs.push_back(StrCat(benchmark.name, ": ", own.label));
     if (benchmark.size == Size::kOverhead) continue;
-    const auto compare = [&](absl::string_view part, absl::string_view usual, double factor) {
-      const auto other = results.find(
-          absl::StrReplaceAll(benchmark.name, {{StrCat("/", part, "/"), StrCat("/", usual, "/")}}));
-      if (other == results.end() || own.seconds < factor * other->second.seconds ||
-          own.fastest <= other->second.slowest)
-        return;
-      cliffs.push_back(absl::StrFormat("%s: %.1f times slower than %s", benchmark.name,
-                                       own.seconds / other->second.seconds, usual));
+    const auto compare = [&](DType dtype, Layout layout, absl::string_view usual, double factor) {
+      const auto other = std::ranges::find_if(plan, [&](const Benchmark& b) {
+        return b.size == benchmark.size && b.dtype == dtype && b.layout == layout &&
+               b.op == benchmark.op && b.device == benchmark.device;
+      });
+      if (other == plan.end() || !results.contains(other->name)) return;
+      const Measurement& base = results.at(other->name);
+      const double ratio = base.items_per_second / own.items_per_second;
+      const double noise = (own.seconds / own.fastest) * (base.slowest / base.seconds);
+      if (ratio < factor || ratio <= noise) return;
+      cliffs.push_back(
+          absl::StrFormat("%s: %.1f times slower than %s", benchmark.name, ratio, usual));
     };
-    compare(LayoutText(benchmark), kLayoutNames[0], kLayoutCliff);
+    if (benchmark.layout != Layout::kContiguous)
+      compare(benchmark.dtype, Layout::kContiguous, kLayoutNames[0], kLayoutCliff);
     if (kHalfDTypes.Has(benchmark.dtype)) {
-      compare(Name(benchmark.dtype), IsComplex(benchmark.dtype) ? "complex64" : "float32",
-              kHalfCliff);
+      const DType single = IsComplex(benchmark.dtype) ? DType::kComplex64 : DType::kFloat32;
+      compare(single, benchmark.layout, Name(single), kHalfCliff);
     }
   }
   return cliffs;

@@ -60,6 +60,16 @@ void ExpectLayout(const Case& call, const Tensor& out, DestinationRules rules,
   }
 }
 
+// An operator that does not promise to cast may choose its kernel by the destination's dtype.
+void ExpectAnotherKernel(DType out, Expectation& expected) {
+  expected.Relax(Acceptance::kMayRefuse, "`out` has another dtype");
+  if (IsIntegral(expected.dtype)) return;
+  const FloatFormat& own = FormatOf(expected.dtype);
+  if (FormatOf(out).digits < own.digits || FormatOf(out).max < own.max)
+    expected.traits |= kNarrowerOut;
+  if (FormatOf(out).digits > own.digits) expected.UndoRounding();
+}
+
 }  // namespace
 
 void DrawOut(Draw& draw, DType dtype, const Dims& shape) {
@@ -118,16 +128,7 @@ void ExpectDestination(const Case& call, DestinationRules rules, Expectation& ex
   }
   if (out.dtype == expected.dtype || !expected.has_values()) return;
   expected.traits |= kMixedDTypes;
-  if (!rules.casts) expected.Relax(Acceptance::kMayRefuse, "`out` has another dtype");
-  if (!IsIntegral(expected.dtype) &&
-      (FormatOf(out.dtype).digits < FormatOf(expected.dtype).digits ||
-       FormatOf(out.dtype).max < FormatOf(expected.dtype).max)) {
-    expected.traits |= kNarrowerOut;
-  }
-  if (!rules.casts && !IsIntegral(expected.dtype) &&
-      FormatOf(out.dtype).digits > FormatOf(expected.dtype).digits) {
-    expected.UndoRounding();
-  }
+  if (!rules.casts) ExpectAnotherKernel(out.dtype, expected);
   expected.CastTo(out.dtype);
 }
 

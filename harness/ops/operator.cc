@@ -22,6 +22,14 @@ std::vector<std::string> NamesOf(const Operator& op) {
   return names;
 }
 
+size_t CountTensorArguments(const Case& call) {
+  const auto is_tensor = [](const Value& value) {
+    return std::holds_alternative<TensorRef>(value);
+  };
+  return std::ranges::count_if(call.args, is_tensor) +
+         std::ranges::count_if(call.kwargs, is_tensor, &Keyword::value);
+}
+
 Traits StructureOf(const Case& call, const Expectation& expected) {
   Traits traits = call.threads > 1 ? kThreaded : 0;
   if (expected.destination) traits |= call.in_place() ? kInPlace : kOut;
@@ -35,12 +43,7 @@ Traits StructureOf(const Case& call, const Expectation& expected) {
     if (tensor.neg) traits |= kNegativeView;
   }
   if (!call.tensors.empty() && call.tensors[0].numel() == 0) traits |= kEmptyInput;
-  size_t uses = 0;
-  for (const Value& value : call.args) uses += std::holds_alternative<TensorRef>(value) ? 1 : 0;
-  for (const Keyword& keyword : call.kwargs) {
-    uses += std::holds_alternative<TensorRef>(keyword.value) ? 1 : 0;
-  }
-  return uses > call.storages.size() ? traits | kAliased : traits;
+  return CountTensorArguments(call) > call.storages.size() ? traits | kAliased : traits;
 }
 
 // A negative view is negated on its way into a kernel or out of it, which only a zero can show.

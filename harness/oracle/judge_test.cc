@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/substitute.h"
 #include "harness/oracle/explain.h"
 #include "harness/testing/cases.h"
 
@@ -72,8 +73,7 @@ TEST(Judge, AFlushedSubnormalIsWrong) {
 TEST(Judge, BoundsScaleWithTheData) {
   for (const std::string scale : {"e-8", "", "e8"}) {
     const std::string x =
-        T("float32", "2, 12",
-          "1" + scale + ", -3" + scale + ", 7" + scale + ", 2" + scale + ", 5" + scale);
+        T("float32", "2, 12", absl::Substitute("1$0, -3$0, 7$0, 2$0, 5$0", scale));
     for (const Case& call :
          {MakeCase("fft.fft", x), MakeCase("fft.irfft2", x), MakeCase("var", x + ", 1"),
           MakeCase("std", x + ", 1"), MakeCase("nn.functional.normalize", x)}) {

@@ -36,7 +36,7 @@ class ValueJudge {
         unspecified_ = unspecified_ || interval.unspecified();
         const double error = std::abs(got[i] - interval.exact);
         const double bound = std::max(interval.hi - interval.exact, interval.exact - interval.lo);
-        if (error > worst * bound) worst = error / bound;
+        if (error > worst * bound && interval.traits == 0) worst = error / bound;
       }
     }
     verdict_.worst_error = worst;
@@ -81,7 +81,7 @@ class ValueJudge {
     zeros_pass_ = zeros_pass_ && squares <= limit;
     exact_is_zero_ = exact_is_zero_ && squares == 0;
     if (squared_errors <= limit) {
-      if (squared_errors == 0) return;
+      if (squared_errors == 0 || row.traits != 0) return;
       verdict_.worst_error =
           std::max(verdict_.worst_error, std::sqrt(static_cast<double>(squared_errors / limit)));
       return;
@@ -135,6 +135,8 @@ void JudgeValues(const Expectation& expected, const std::byte* storage, const Vi
   } else {
     judge.Compare(std::get<Normwise>(expected.values), ReadFloats(storage, view));
   }
+  // The cast to a narrower `out` would drown the kernel's own error.
+  if ((expected.traits & kNarrowerOut) != 0) verdict.worst_error = 0;
   if (judge.proved_little()) verdict.standing = Standing::kInconclusive;
 }
 

@@ -65,6 +65,7 @@ struct Verdict {
   // The first wrong element of each combination of kind, traits and symptom.
   std::vector<Fault> faults;
   // The largest error that passed, as a share of its bound; 0 where only one answer is right.
+  // Rows with traits are left out.
   double worst_error = 0;
 
   JSON_MEMBERS(Verdict, standing, dtype, faults, worst_error)

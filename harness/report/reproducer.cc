@@ -25,7 +25,7 @@ std::string AcceptsGot(const Interval& interval) {
   if (!interval.has_numbers()) return "got != got";
   std::string condition =
       interval.lo == interval.hi
-          ? absl::StrCat("got == ", FloatText(interval.lo))
+          ? absl::StrCat("got == ", FloatText(interval.hi))
           : Substitute("$0 <= got and got <= $1", FloatText(interval.lo), FloatText(interval.hi));
   if (OrderKey(interval.lo) == OrderKey(0.0)) condition += " and copysign(1.0, got) > 0";
   if (OrderKey(interval.hi) == OrderKey(-0.0)) condition += " and copysign(1.0, got) < 0";
