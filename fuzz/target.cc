@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/setup.h"
+#include "harness/engine/blocks.h"
 #include "harness/engine/engine.h"
 #include "harness/engine/libfuzzer.h"
 #include "harness/report/finding.h"
@@ -61,7 +62,8 @@ absl::Status FuzzFamily(Words words) {
   Words own;
   std::ranges::copy_if(words, std::back_inserter(own),
                        [](auto& word) { return word.starts_with("--"); });
-  const Words flags = {"ops", "dtypes", "device", "max-elements", "known", "no-known", "strict"};
+  const Words flags = {"ops",   "dtypes",   "device", "max-elements",
+                       "known", "no-known", "strict", "unguided"};
   if (std::ranges::count(own, "--help") > 0) {
     Print(absl::StrCat("usage: fuzz_", kFamily,
                        " [--FLAG=VALUE...] [libFuzzer's flags] [CORPUS...]\n",
@@ -76,6 +78,10 @@ absl::Status FuzzFamily(Words words) {
   ASSIGN_OR_RETURN(Policy policy, PolicyFromFlags());
   std::erase_if(scope.ops, [](const Operator* op) { return op->family != kFamily; });
   if (scope.ops.empty()) return Invalid("the flags leave no operator of the family ", kFamily);
+  if (scope.guided) {
+    const absl::Status watched = WatchBlocks(machine.library, kKernelNamespace);
+    if (!watched.ok()) PrintError(Within("going on without block coverage", watched));
+  }
   static auto& target = *new Target(std::move(scope), std::move(policy));
   RunLibFuzzer(std::move(words),
                [](const uint8_t* data, size_t size) { return target.engine().Run({data, size}); });

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/engine/blocks.h"
 #include "harness/engine/engine.h"
 #include "harness/engine/libfuzzer.h"
 
@@ -67,6 +68,9 @@ void Work(const Workplace& place) {
   // Handing each case's memory back to the kernel costs more than most cases do.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // The report says whether this works here. Without it the other signals remain.
+  if (place.options.scope.guided)
+    WatchBlocks(place.options.machine.library, kKernelNamespace).IgnoreError();
   Scope scope = place.options.scope;
   scope.max_elements = place.max_elements;
   static Worker worker(place, std::move(scope));

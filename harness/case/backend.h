@@ -1,6 +1,7 @@
 // What runs a case, and what comes of it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -17,10 +18,16 @@ namespace atenfuzz {
 // A backend ends each storage with these bytes, to show a write past the end.
 inline constexpr size_t kGuardBytes = 64;
 inline constexpr std::byte kGuardByte{0xa5};
+inline constexpr auto kGuard = [] {
+  std::array<std::byte, kGuardBytes> guard = {};
+  guard.fill(kGuardByte);
+  return guard;
+}();
 
 struct Outcome {
   std::optional<std::string> error;  // The first line of what the call raised.
   bool internal_error = false;       // It was an internal assert or a raw vendor error.
+  bool overran = false;              // It wrote just outside memory that it had allocated itself.
 
   View result;
   std::string foreign_dtype;  // The name of the result's dtype, if it is not a DType.

@@ -28,7 +28,7 @@ std::vector<Command> Commands() {
        0,
        "Fuzz, and write findings and a report to --out (default: atenfuzz-out)",
        {"ops", "dtypes", "device", "time", "jobs", "seed", "max-elements", "out", "timeout",
-        "known", "no-known", "strict"},
+        "known", "no-known", "strict", "unguided"},
        RunCommand},
       {"replay",
        "PATH...",

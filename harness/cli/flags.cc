@@ -21,6 +21,7 @@ ABSL_FLAG(std::string, out, "", "the folder to write");
 ABSL_FLAG(std::vector<std::string>, known, {}, "more folders of known findings");
 ABSL_FLAG(bool, no_known, false, "treat known findings as new");
 ABSL_FLAG(bool, strict, false, "treat range notes as findings");
+ABSL_FLAG(bool, unguided, false, "draw every case afresh, and plant no breakpoints");
 ABSL_FLAG(std::string, junit, "", "a file for the results as JUnit XML");
 ABSL_FLAG(bool, json, false, "print JSON");
 ABSL_FLAG(int, threads, 0, "LibTorch's threads; 0 is one, or what the case says");

@@ -23,6 +23,7 @@ ABSL_DECLARE_FLAG(std::string, out);
 ABSL_DECLARE_FLAG(std::vector<std::string>, known);
 ABSL_DECLARE_FLAG(bool, no_known);
 ABSL_DECLARE_FLAG(bool, strict);
+ABSL_DECLARE_FLAG(bool, unguided);
 ABSL_DECLARE_FLAG(std::string, junit);
 ABSL_DECLARE_FLAG(bool, json);
 ABSL_DECLARE_FLAG(int, threads);

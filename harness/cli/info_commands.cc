@@ -51,13 +51,14 @@ absl::StatusOr<Exit> DoctorCommand(const Words& /*operands*/) {
   };
   show("atenfuzz", ATENFUZZ_VERSION);
   show("LibTorch", absl::StrCat(TorchVersion(), ", ", TorchLibrary().string()));
-  ASSIGN_OR_RETURN(const Machine machine, ProbeMachine());
+  ASSIGN_OR_RETURN(const Machine machine, IdentifyMachine());
   show("CPU", absl::StrCat(machine.cpu, ", with ", machine.cpu_capability, " kernels"));
   const absl::Status cuda = InChild([]() -> absl::StatusOr<Json> {
                               RETURN_IF_ERROR(OpenDevice("cuda"));
                               return Json();
                             }).status();
   show("GPU", cuda.ok() ? absl::StrJoin(machine.gpus, ", ") : std::string(cuda.message()));
+  show("block coverage", machine.BlockCoverageText());
   show("operators", absl::StrCat(Operators().size()));
   ASSIGN_OR_RETURN(const Policy policy, PolicyFromFlags());
   show("known findings",

@@ -8,6 +8,7 @@
 #include "absl/strings/strip.h"
 #include "harness/case/hash.h"
 #include "harness/cli/flags.h"
+#include "harness/engine/blocks.h"
 #include "harness/torch/environment.h"
 #include "harness/torch/torch_backend.h"
 
@@ -55,6 +56,12 @@ absl::StatusOr<Machine> ProbeMachine() {
 
 absl::StatusOr<Machine> IdentifyMachine() {
   ASSIGN_OR_RETURN(Machine machine, ProbeMachine());
+  const absl::Status watched = InChild([&]() -> absl::StatusOr<Json> {
+                                 RETURN_IF_ERROR(WatchBlocks(machine.library, kKernelNamespace));
+                                 return Json();
+                               }).status();
+  machine.no_block_coverage =
+      absl::GetFlag(FLAGS_unguided) ? "--unguided" : std::string(watched.message());
   ASSIGN_OR_RETURN(const uint64_t hash, HashFile(machine.library));
   machine.library_hash = absl::StrFormat("%016x", hash);
   return machine;
@@ -63,6 +70,7 @@ absl::StatusOr<Machine> IdentifyMachine() {
 absl::StatusOr<Scope> ScopeFromFlags(const Machine& machine) {
   Scope scope = {.devices = machine.devices,
                  .max_elements = std::min(absl::GetFlag(FLAGS_max_elements), kMaxDrawnElements),
+                 .guided = !absl::GetFlag(FLAGS_unguided),
                  .cpu_capability = ForcedCpuCapability()};
   if (scope.max_elements < 1) return Invalid("--max-elements must be at least 1");
   ASSIGN_OR_RETURN(scope.ops, Within("--ops", SelectOperators(absl::GetFlag(FLAGS_ops))));

@@ -14,7 +14,7 @@ namespace atenfuzz {
 
 // Its devices are those of --device, which must be there, or else all that are present.
 absl::StatusOr<Machine> ProbeMachine();
-// The same, with the hash of the library, which takes a moment more.
+// The same, with the hash of the library and a trial of block coverage, which take a moment more.
 absl::StatusOr<Machine> IdentifyMachine();
 
 absl::StatusOr<Scope> ScopeFromFlags(const Machine& machine);

@@ -9,7 +9,7 @@ namespace atenfuzz {
 namespace {
 
 // Larger inputs would make a corpus slow to load and to replay.
-constexpr int64_t kLargestKept = 4096;
+constexpr int64_t kLargestKept = 1 << 18;
 
 Engine* current_engine = nullptr;
 
@@ -56,6 +56,7 @@ int Engine::Run(std::span<const uint8_t> input) {
   Case call = Decode(input);
   call.cpu_capability = scope_.cpu_capability;
   bool keep = header.limit <= kLargestKept;
+  bool is_novel = false;
   for (const std::string& device : scope_.devices) {
     // The compute type, and so the bound, may depend on the device.
     call.device = device;
@@ -68,37 +69,58 @@ int Engine::Run(std::span<const uint8_t> input) {
     const absl::StatusOr<Verdict> verdict = Check(backend_, call, *expected, steps_);
     if (!verdict.ok()) host_.Fail(verdict.status());
     const bool found = host_.Record(*header.op, call, *expected, *verdict);
-    keep = keep && verdict->faults.empty();
-    if ((keep && feedback_.Report(*header.op, *expected, *verdict)) || found)
-      schedule_.Reward(*header.op);
+    keep = keep && std::ranges::none_of(verdict->faults, [&](const Fault& fault) {
+             return policy_.IsNew(call, verdict->dtype, fault);
+           });
+    is_novel = (feedback_.Report(*header.op, *expected, *verdict) && keep) || is_novel;
+    if (found || is_novel) schedule_.Reward(*header.op);
+  }
+  if (is_novel) {
+    Input& kept = kept_[header.op - Operators().data()].emplace_back();
+    std::copy_n(input.begin(), std::min(input.size(), kept.size()), kept.begin());
   }
   return keep ? 0 : -1;
+}
+
+const Engine::Input* Engine::PickParent(const Schedule::Turn& turn) {
+  const std::vector<Input>& inputs = kept_[turn.op - Operators().data()];
+  // A fresh input explores; a changed one refines.
+  if (!scope_.guided || inputs.empty() || random_.Below(3) != 0) return nullptr;
+  // Later finds were the harder ones.
+  return &inputs[std::max(random_.Below(std::ssize(inputs)), random_.Below(std::ssize(inputs)))];
 }
 
 size_t Engine::Mutate(std::span<uint8_t> buffer, size_t size, unsigned seed) {
   // libFuzzer's seeds have 31 bits, which a night would go through.
   Random& random = random_ = Random(random_.Next() + seed);
   const std::span<uint8_t> input = buffer.first(std::min(buffer.size(), kInputBytes));
-  const InputHeader parent = ReadHeader(buffer.first(size));
   const Schedule::Turn turn = schedule_.Next(Now(), random);
   if (input.size() <= kHeaderBytes + Draw::kSeedBytes) {
     FillRandomly(input, random);
     return input.size();
   }
-  InputHeader header = {turn.op, parent.dtype_choice, turn.limit};
+  const Input* parent = PickParent(turn);
+  // libFuzzer's own choice is the one that knows an instrumented LibTorch's counters.
+  const bool keeps_theirs =
+      size >= input.size() && ReadHeader(input).op == turn.op && random.Below(4) == 0;
+  if (parent != nullptr && !keeps_theirs) std::copy_n(parent->begin(), input.size(), input.begin());
+  InputHeader header = ReadHeader(input);
+  header.op = turn.op;
   const std::span<uint8_t> body = input.subspan(kHeaderBytes);
-  // The bytes mean the same only within a family. A fresh input explores; a changed one refines.
-  const bool refine =
-      size >= input.size() && parent.op->family == turn.op->family && random.Below(3) == 0;
-  if (refine) {
+  if (parent != nullptr) {
     if (random.Below(2) == 0) FillRandomly(body.first(Draw::kSeedBytes), random);
-    for (int64_t count = 4 + random.Below(28); count > 0; --count) {
+    for (int64_t count = int64_t{4} << random.Below(5); count > 0; --count) {
       body[random.Below(std::ssize(body))] = static_cast<uint8_t>(random.Next());
     }
   } else {
     FillRandomly(body, random);
   }
-  for (bool fresh = !refine || random.Below(2) == 0; fresh || !IsInScope(header); fresh = false) {
+  // Another limit is another shape, so a parent keeps its own if that costs about as much.
+  const bool is_near = header.limit <= 2 * turn.limit && 2 * header.limit >= turn.limit;
+  if (parent == nullptr || !is_near || header.limit > scope_.max_elements)
+    header.limit = turn.limit;
+  for (bool fresh = parent == nullptr || random.Below(2) == 0; fresh || !IsInScope(header);
+       fresh = false) {
     header.dtype_choice = static_cast<uint8_t>(random.Next());
   }
   WriteHeader(header, input);

@@ -1,8 +1,10 @@
 // The two halves of a libFuzzer target: what to try next, and trying it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "harness/case/backend.h"
 #include "harness/engine/feedback.h"
@@ -37,8 +39,12 @@ class Engine {
   size_t Mutate(std::span<uint8_t> buffer, size_t size, unsigned seed);
 
  private:
+  using Input = std::array<uint8_t, kInputBytes>;
+
   bool IsInScope(const InputHeader& header) const;
   bool IsInScope(const Case& call, const Expectation& expected) const;
+
+  const Input* PickParent(const Schedule::Turn& turn);
 
   Scope scope_;
   const Policy& policy_;
@@ -47,6 +53,8 @@ class Engine {
   Host& host_;
   Schedule schedule_;
   Feedback feedback_;
+  // By operator: libFuzzer picks from its corpus without regard to whose turn it is.
+  std::vector<std::vector<Input>> kept_ = std::vector<std::vector<Input>>(Operators().size());
   Random random_{0};
 };
 

@@ -1,5 +1,5 @@
-// Tells libFuzzer which inputs to keep. A stock LibTorch has no instrumentation, so the features
-// are the oracle's: which traits, outcomes and sizes of error each operator and dtype has shown.
+// Decides which inputs are worth keeping: those that reach a new block of LibTorch, show a new
+// combination in an operator and dtype, or come nearer to a bound than any before.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +18,12 @@ class Feedback {
  private:
   struct Seen {
     Traits traits = 0;
-    uint64_t outcomes = 0;
+    uint32_t outcomes = 0;
+    int nearness = 0;
   };
 
   std::vector<Seen> seen_ = std::vector<Seen>(PairCount());
+  uint64_t blocks_ = 0;
   uint64_t novelties_ = 0;
 };
 

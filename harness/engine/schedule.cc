@@ -68,8 +68,11 @@ Schedule::Turn Schedule::Next(double now, Random& random) {
   const auto least = static_cast<double>(sizes.least);
   const double most = std::clamp(std::max(elapsed_, 1.0) * kElementsPerSecondOfRun, least,
                                  static_cast<double>(sizes.most));
-  // Each doubling of the size is as likely as any other.
-  const double limit = least * std::exp2(std::log2((most + 1) / least) * std::abs(random.Signed()));
+  // Among small cases a call costs more than its elements, so each size is as likely as any other.
+  // Among large ones, each doubling is.
+  const double share = std::abs(random.Signed());
+  const double limit = class_ == 0 ? least + ((most + 1 - least) * share)
+                                   : least * std::exp2(std::log2((most + 1) / least) * share);
   return {shares_[op_].op, std::min(static_cast<int64_t>(limit), sizes.most)};
 }
 

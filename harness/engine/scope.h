@@ -14,6 +14,7 @@ struct Scope {
   DTypeSet dtypes = kAllDTypes;
   std::vector<std::string> devices = {"cpu"};
   int64_t max_elements = kMaxDrawnElements;
+  bool guided = true;          // Whether inputs are made from those that were kept.
   std::string cpu_capability;  // Recorded in each case.
 };
 

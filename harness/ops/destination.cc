@@ -80,7 +80,7 @@ void DrawOut(Draw& draw, DType dtype, const Dims& shape) {
                                           {Form::kWrongSize, 8},
                                           {Form::kInput, 11},
                                           {Form::kAlias, 3}});
-  if (bytes.Percent(12)) dtype = DrawOutDType(bytes, dtype, /*castable=*/true);
+  if (bytes.Percent(8)) dtype = DrawOutDType(bytes, dtype, /*castable=*/true);
   const bool input_fits = !draw.call.tensors.empty() && draw.call.tensors[0].dtype == dtype &&
                           draw.call.tensors[0].shape == shape &&
                           !draw.call.tensors[0].OverlapsItself();

@@ -12,8 +12,8 @@ constexpr int64_t kMaxDrawnBytes = int64_t{128} << 20;
 
 DType InputHeader::dtype() const {
   const DTypeSet refused = ~op->all_dtypes();
-  if (dtype_choice >= 252 && !refused.empty()) return refused.Nth(dtype_choice + limit);
-  if (dtype_choice >= 244 && !op->optional_dtypes.empty())
+  if (dtype_choice >= 253 && !refused.empty()) return refused.Nth(dtype_choice + limit);
+  if (dtype_choice >= 248 && !op->optional_dtypes.empty())
     return op->optional_dtypes.Nth(dtype_choice);
   // Integers mostly take the way of a floating-point dtype, or a simpler one: give them less.
   const DTypeSet inexact = op->dtypes & ~kIntegralDTypes;

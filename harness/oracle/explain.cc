@@ -41,7 +41,7 @@ Explanation ExplainNumber(const Expectation& expected, const Fault& fault) {
 }
 
 Explanation ExplainMemory(const Case& call, const Fault& fault) {
-  if (fault.storage < 0) return {.expected = "arguments as they were", .actual = fault.detail};
+  if (fault.storage < 0) return {.expected = "no change but to the result", .actual = fault.detail};
   const Storage& storage = call.storages[fault.storage];
   const int64_t cell = fault.position / SizeOf(storage.dtype);
   return {.where = absl::StrCat("cell ", cell, " of the storage of ",

@@ -31,15 +31,28 @@ void Excuse(const View& view, std::span<const std::byte> after, Bytes& before) {
   });
 }
 
+// The usual case, without a copy of the storage.
+bool IsUntouched(const Storage& storage, std::span<const std::byte> after) {
+  const size_t size = storage.bytes();
+  const size_t period = std::min(storage.pattern.size(), size);
+  return after.size() >= size + kGuardBytes &&
+         (size == 0 || std::memcmp(after.data(), storage.pattern.data(), period) == 0) &&
+         std::memcmp(after.data(), after.data() + period, size - period) == 0 &&
+         std::memcmp(&after[size], kGuard.data(), kGuardBytes) == 0;
+}
+
 // The first byte of a storage, its guard included, that changed and had no right to.
 std::optional<int64_t> FindStrayWrite(const Case& call, const Expectation& expected,
                                       const Outcome& outcome, int index) {
   const Storage& storage = call.storages[index];
   const std::span<const std::byte> after = outcome.storages[index];
+  const bool is_written =
+      expected.destination && call.tensor(*expected.destination).storage == index;
+  if (!is_written && IsUntouched(storage, after)) return std::nullopt;
   Bytes before(storage.bytes() + kGuardBytes);
   storage.Fill(before.data());
   std::fill(before.end() - kGuardBytes, before.end(), kGuardByte);
-  if (expected.destination && call.tensor(*expected.destination).storage == index) {
+  if (is_written) {
     const View& given = call.tensor(*expected.destination);
     const View& resized = outcome.tensors[expected.destination->index].view;
     Excuse(given.shape == resized.shape ? given : resized, after, before);
@@ -71,6 +84,10 @@ void JudgeMemory(const Case& call, const Expectation& expected, const Outcome& o
                absl::StrCat("the call changed the dtype, shape or layout of ", TensorName({i}))});
       return;
     }
+  }
+  if (outcome.overran) {
+    verdict.faults.push_back(
+        {.kind = Kind::kMemory, .detail = "a write just outside a tensor that the call allocated"});
   }
 }
 

@@ -13,6 +13,7 @@ struct Dialect {
   Text finish;
   Text alarm;  // $0 seconds.
 
+  Text comment;    // $0 text.
   Text statement;  // $0 expression.
   Text assign;     // $0 name, $1 expression.
   Text require;    // $0 condition, $1 what is expected, as a literal. Shows `got`.
@@ -44,6 +45,7 @@ inline constexpr Dialect kPython = {
     .capability = "import os\nos.environ[\"ATEN_CPU_CAPABILITY\"] = $0\n",
     .finish = "",
     .alarm = "import signal\nsignal.alarm($0)\n",
+    .comment = "# $0\n",
     .statement = "$0\n",
     .assign = "$0 = $1\n",
     .require = "assert $0, $1 + str(got)\n",
@@ -81,6 +83,7 @@ inline constexpr Dialect kCpp = {
         "} catch (const std::exception& error) {\n  std::cerr << error.what() << '\\n';\n"
         "  return 1;\n}\n",
     .alarm = "  alarm($0);\n",
+    .comment = "  // $0\n",
     .statement = "  $0;\n",
     .assign = "  auto $0 = $1;\n",
     .require = "  TORCH_CHECK($0, $1, got);\n",

@@ -50,7 +50,7 @@ class Writer {
     for (int i = 0; std::cmp_less(i, call_.tensors.size()); ++i) AddTensor({i});
     if (fault_.kind == Kind::kAcceptedInvalid) {
       Add(say_.call_must_raise, call_text_);
-    } else if (fault_.kind == Kind::kMemory) {
+    } else if (fault_.kind == Kind::kMemory && fault_.position >= 0) {
       fault_.storage >= 0 ? AddStrayWriteCheck() : AddLayoutCheck();
     } else {
       AddCall();
@@ -166,6 +166,9 @@ class Writer {
     } else if (fault_.kind == Kind::kInconsistent && expected_.destination) {
       const std::string name = TensorName(*expected_.destination);
       Require(Substitute(say_.is_result, name), "got", absl::StrCat("the result to be ", name));
+    } else if (fault_.kind == Kind::kMemory) {
+      Add(say_.comment,
+          "Only a memory checker, such as valgrind --error-exitcode=1, sees this write.");
     } else if (!fault_.is_wrong_number()) {
       return;  // Getting this far is the check.
     } else if (const auto* integers = std::get_if<Integers>(&expected_.values)) {

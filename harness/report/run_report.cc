@@ -169,6 +169,7 @@ std::string MachineHtml(const std::string& torch_version, const Machine& machine
       Row("Library", Code(machine.library)), Row("CPU", Escape(machine.cpu)),
       Row("CPU kernels", Escape(machine.cpu_capability)),
       Row("GPU", machine.gpus.empty() ? "none" : Escape(absl::StrJoin(machine.gpus, ", "))),
+      Row("Block coverage", Escape(machine.BlockCoverageText())),
       Row("Devices used", Escape(absl::StrJoin(machine.devices, ", "))),
       "</table><details><summary>Configuration</summary><pre>", Escape(machine.configuration),
       "</pre></details>\n");

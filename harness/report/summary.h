@@ -64,10 +64,16 @@ struct Machine {
   std::string configuration;
   std::string cpu;
   std::string cpu_capability;
+  std::string no_block_coverage;  // Why; empty if there is.
   std::vector<std::string> gpus;
   std::vector<std::string> devices;
 
-  JSON_MEMBERS(Machine, library, library_hash, configuration, cpu, cpu_capability, gpus, devices)
+  std::string BlockCoverageText() const {
+    return no_block_coverage.empty() ? "on" : "off: " + no_block_coverage;
+  }
+
+  JSON_MEMBERS(Machine, library, library_hash, configuration, cpu, cpu_capability,
+               no_block_coverage, gpus, devices)
 };
 
 struct ProgressPoint {

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "harness/case/status_macros.h"
+#include "harness/torch/allocator.h"
 #include "harness/torch/binder.h"
 #include "harness/torch/environment.h"
 #include "harness/torch/tensors.h"
@@ -152,6 +153,7 @@ class TorchBackend : public Backend {
   absl::StatusOr<Outcome> Call(const Case& call) {
     ASSIGN_OR_RETURN(const c10::Device device, SetUp(call));
     ASSIGN_OR_RETURN(const Binding binding, Bind(call));
+    const GuardedAllocation allocation;
     const Arguments arguments = MakeArguments(call, device);
     stack_.clear();
     PushArguments(binding, arguments.tensors, stack_);
@@ -166,6 +168,8 @@ class TorchBackend : public Backend {
       outcome.internal_error = Mentions(message, kInternalErrors);
     }
     stack_.clear();
+    outcome.overran =
+        allocation.FoundOverrun(result.has_storage() ? result.storage() : c10::Storage());
     Observe(arguments, result, outcome);
     return outcome;
   }
