@@ -57,6 +57,7 @@ int Engine::Run(std::span<const uint8_t> input) {
   call.cpu_capability = scope_.cpu_capability;
   bool keep = header.limit <= kLargestKept;
   bool is_novel = false;
+  bool returned = false;  // Changing a refused call gives mostly refused calls.
   for (const std::string& device : scope_.devices) {
     // The compute type, and so the bound, may depend on the device.
     call.device = device;
@@ -73,9 +74,10 @@ int Engine::Run(std::span<const uint8_t> input) {
              return policy_.IsNew(call, verdict->dtype, fault);
            });
     is_novel = (feedback_.Report(*header.op, *expected, *verdict) && keep) || is_novel;
+    returned = verdict->standing != Standing::kRefused;
     if (found || is_novel) schedule_.Reward(*header.op);
   }
-  if (is_novel) {
+  if (is_novel && returned) {
     Input& kept = kept_[header.op - Operators().data()].emplace_back();
     std::copy_n(input.begin(), std::min(input.size(), kept.size()), kept.begin());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace atenfuzz {
 namespace {
@@ -11,16 +12,15 @@ constexpr double kSliceSeconds = 0.002;
 constexpr double kRewardFactor = 4;
 // A reward lasts until the run is this much older.
 constexpr double kRewardedShareOfRun = 0.1;
-// A case is not drawn so large that it would be most of the run so far.
-constexpr double kElementsPerSecondOfRun = 1 << 17;
+// About what a case costs. A class starts that much in debt, so that its first case waits until its
+// share of the run can pay for it.
+constexpr double kSecondsPerElement = 40e-9;
 
-// Most faults show within a few vector widths; the rest need blocking, threads or a long sum.
-constexpr struct {
-  int64_t least;
-  int64_t most;
-  double weight;
-} kSizeClasses[] = {
-    {8, 256, 70}, {257, 4096, 15}, {4097, 1 << 17, 10}, {(1 << 17) + 1, kMaxDrawnElements, 5}};
+// The percentages of the time for limits up to 2^8, and for each doubling after that. Most faults
+// show within a few vector widths, and threads start past 2^15.
+constexpr int kLog2Smallest = 8;
+constexpr double kSizeShares[] = {50, 4, 4, 4, 3, 3, 2, 2, 8, 5, 4, 4, 2, 1, 1, 1, 1, 1};
+static_assert(int64_t{1} << (kLog2Smallest + std::size(kSizeShares) - 1) == kMaxDrawnElements);
 
 }  // namespace
 
@@ -30,12 +30,16 @@ Schedule::Schedule(const Scope& scope, double now) : started_at_(now), slice_sta
     const auto siblings = std::ranges::count(scope.ops, op->family, &Operator::family);
     shares_.push_back({op, 1 / std::sqrt(static_cast<double>(siblings))});
   }
-  for (const auto& [least, most, weight] : kSizeClasses) {
-    if (least > scope.max_elements && !classes_.empty()) break;
-    classes_.push_back({.least = std::min(least, scope.max_elements),
+  int64_t least = 1;
+  int64_t most = 1 << kLog2Smallest;
+  for (const double weight : kSizeShares) {
+    if (least > scope.max_elements) break;
+    classes_.push_back({.least = least,
                         .most = std::min(most, scope.max_elements),
                         .weight = weight,
+                        .spent = least * kSecondsPerElement / weight,
                         .spent_by_op = std::vector<double>(shares_.size())});
+    least = std::exchange(most, 2 * most) + 1;
   }
 }
 
@@ -65,15 +69,9 @@ Schedule::Turn Schedule::Next(double now, Random& random) {
     StartSlice(random);
   }
   const SizeClass& sizes = classes_[class_];
-  const auto least = static_cast<double>(sizes.least);
-  const double most = std::clamp(std::max(elapsed_, 1.0) * kElementsPerSecondOfRun, least,
-                                 static_cast<double>(sizes.most));
-  // Among small cases a call costs more than its elements, so each size is as likely as any other.
-  // Among large ones, each doubling is.
-  const double share = std::abs(random.Signed());
-  const double limit = class_ == 0 ? least + ((most + 1 - least) * share)
-                                   : least * std::exp2(std::log2((most + 1) / least) * share);
-  return {shares_[op_].op, std::min(static_cast<int64_t>(limit), sizes.most)};
+  // A limit is only the most that a shape may have, so the larger of two evens the sizes out.
+  const int64_t count = sizes.most - sizes.least + 1;
+  return {shares_[op_].op, sizes.least + std::max(random.Below(count), random.Below(count))};
 }
 
 }  // namespace atenfuzz

@@ -24,7 +24,7 @@ Draw::Draw(ByteSource body, std::string op, DType dtype, int64_t limit)
       invalid_(body.Percent(3)),
       shape_({}),
       tensors_({}) {
-  const int threads = body.Weighted<int>({{1, 75}, {2, 15}, {3, 10}});
+  const int threads = body.Weighted<int>({{1, 50}, {2, 30}, {3, 20}});
   if (limit > kParallelGrain) call.threads = threads;
   shape_ = body.Section(kShapeBytes);
   arguments = body.Section(kArgumentBytes);

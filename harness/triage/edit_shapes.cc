@@ -111,16 +111,19 @@ bool OfferReshaped(const Case& candidate, const Offer& offer) {
   const int out = SeparateOut(candidate);
   const std::optional<Dims> shape = out < 0 ? std::nullopt : ResultShape(candidate);
   if (shape && *shape != candidate.tensors[out].shape) {
-    Case fitted = candidate;
-    Tensor& tensor = fitted.tensors[out];
-    if (tensor.IsContiguous()) {
-      tensor.strides = ContiguousStrides(*shape);
-    } else if (tensor.shape.size() != shape->size()) {
-      tensor.strides = ContiguousStrides(*shape);
-      for (int64_t& stride : tensor.strides) stride *= 2;
+    const Tensor& old = candidate.tensors[out];
+    Dims gapped = ContiguousStrides(*shape);
+    for (int64_t& stride : gapped) stride *= 2;
+    // A resized `out` may have taken its layout from the input.
+    std::vector<Dims> layouts = {ContiguousStrides(*shape), gapped};
+    if (!old.IsContiguous() && old.rank() == Rank(*shape)) layouts.insert(layouts.begin(), old.strides);
+    if (std::ranges::all_of(candidate.tensors, &View::IsContiguous)) layouts.pop_back();
+    for (const Dims& strides : layouts) {
+      Case fitted = candidate;
+      fitted.tensors[out].shape = *shape;
+      fitted.tensors[out].strides = strides;
+      if (offer(fitted)) return true;
     }
-    tensor.shape = *shape;
-    if (offer(fitted)) return true;
   }
   return offer(candidate);
 }

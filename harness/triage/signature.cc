@@ -21,20 +21,19 @@ constexpr absl::string_view kDTypeWords[kDTypeCount] = {
 
 bool IsError(Kind kind) { return kind == Kind::kInternalError || kind == Kind::kRefusedValid; }
 
+// One cause often brings others with it that shrinking cannot remove. This is the most telling.
+// Having one output is where every reduction ends when it is shrunk, so it tells nothing.
+Traits LeadingCause(const Fault& fault) {
+  for (const Traits tier : {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, kRowTraits}) {
+    if (const Traits causes = Causes(fault) & tier; causes != 0) return Traits{1} << std::countr_zero(causes);
+  }
+  return 0;
+}
+
 // With a cause, a wrong number, a wrong infinity and a wrong shape are symptoms of one fault.
 Kind BroadKind(const Fault& fault) {
   const bool is_symptom = fault.kind == Kind::kWrongSpecial || fault.kind == Kind::kWrongMetadata;
-  return is_symptom && Causes(fault) != 0 ? Kind::kWrongValue : fault.kind;
-}
-
-// One cause often brings others with it that shrinking cannot remove. This is the most telling.
-Traits LeadingCause(const Fault& fault) {
-  for (const Traits tier :
-       {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, ~Traits{0}}) {
-    if (const Traits causes = Causes(fault) & tier; causes != 0)
-      return Traits{1} << std::countr_zero(causes);
-  }
-  return 0;
+  return is_symptom && LeadingCause(fault) != 0 ? Kind::kWrongValue : fault.kind;
 }
 
 std::vector<std::string> Conditions(const Failure& failure) {
@@ -63,7 +62,7 @@ std::string Gist(const Fault& fault) {
   return gist;
 }
 
-bool IsSelfExplanatory(const Fault& fault) { return Causes(fault) != 0 || IsError(fault.kind); }
+bool IsSelfExplanatory(const Fault& fault) { return LeadingCause(fault) != 0 || IsError(fault.kind); }
 
 bool IsSameFault(const Fault& fault, const Fault& smaller) {
   return (smaller.kind == fault.kind || BroadKind(smaller) == BroadKind(fault)) &&

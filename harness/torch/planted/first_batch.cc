@@ -44,7 +44,8 @@ std::vector<Fault> FirstBatch() {
 
       {"maximum-nan", "maximum", Is(kBFloat16, "other") & RankIs(0, "other"), LoseNaN("other")},
       {"maximum-tail-nan", "maximum", Is(kDouble) & Remainder(8, 3), Rewrite(nan_to_zero, -1)},
-      {"maximum-signedness", "maximum", Is(kByte) & Is(kChar, "other"), RoundInput(kChar)},
+      {"maximum-signedness", "maximum", Is(kByte) & Is(kChar, "other"),
+       Misread("self", [](auto& t) { return t.masked_fill(t.gt(127), 0); })},
       {"maximum-through-float", "maximum", Is(kInt) & Is(kInt, "other") & Gapped(), RoundInput(kFloat)},
       {"maximum-out-offset", "maximum", Is(kHalf, "out") & Offset("out") & Elements(33), ZeroAt(0)},
       {"minimum-infinity", "minimum", Is(kFloat) & Expanded(), Rewrite([](auto& t) { return t.nan_to_num(NAN); })},
