@@ -33,7 +33,8 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR})
 # The oracle says where it fuses a product with a sum; the compiler must not choose.
 add_compile_options(-ffp-contract=off)
-add_compile_options(-march=x86-64-v2 -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers)
+set(ATENFUZZ_ARCH x86-64-v3 CACHE STRING "x86-64-v2 for a processor without AVX2")
+add_compile_options(-march=${ATENFUZZ_ARCH} -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers)
 
 add_custom_target(programs)
 add_subdirectory(refs)

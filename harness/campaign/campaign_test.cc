@@ -210,6 +210,20 @@ TEST_F(Campaign, RefusesAFolderThatIsNotFreeToUse) {
   EXPECT_EQ(Must(ReadFile(options.out / "report.html")), "theirs");
 }
 
+TEST_F(Campaign, AKnownCrashIsNotRunInto) {
+  const auto crashes = MakeShared<std::atomic<int>>();
+  RunOptions options = Options([=](const Case& call, Outcome&) {
+    if (call.tensors[0].neg) ++*crashes;
+  });
+  options.policy.known = {{.example = {.op = "add"},
+                           .ops = options.scope.ops,
+                           .kinds = {Kind::kCrash},
+                           .traits = kNegativeView}};
+  Start(options);
+  ASSERT_TRUE(AwaitMoreChecked(10'000));
+  EXPECT_EQ(*crashes, 0);
+}
+
 TEST_F(Campaign, AKnownFindingIsListedAsKnownOrAsFixed) {
   RunOptions options = Options(SpoilLongResults);
   const KnownFinding known = {.id = "long",

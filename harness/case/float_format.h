@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 namespace atenfuzz {
 
@@ -27,24 +28,36 @@ inline constexpr FloatFormat kDouble = {53, DBL_EPSILON, DBL_MAX, DBL_MIN, DBL_T
 
 // Rounds to nearest, ties to even, to `digits` bits (under 53) with double's exponent range.
 inline double RoundToDigits(double x, int digits) {
-  if (std::isnan(x)) return x;
   const int dropped = DBL_MANT_DIG - digits;
   auto bits = std::bit_cast<uint64_t>(x);
   bits += (uint64_t{1} << (dropped - 1)) - 1 + ((bits >> dropped) & 1);
-  return std::bit_cast<double>(bits >> dropped << dropped);
+  return std::isnan(x) ? x : std::bit_cast<double>(bits >> dropped << dropped);
+}
+
+// Round for a half type. It selects and does not branch, so that loops over it vectorize.
+inline double RoundToHalfType(double x, const FloatFormat& format) {
+  const double magnitude = std::abs(x);
+  // Next to this constant, doubles are as far apart as the format's subnormals.
+  const double shift = 0x1p52 * format.min_subnormal;
+  const double subnormal = (magnitude + shift) - shift;
+  const double normal = RoundToDigits(magnitude, format.digits);
+  const double rounded = magnitude < format.min_normal ? subnormal : normal;
+  return std::copysign(rounded > format.max ? kInf : rounded, x);
 }
 
 // Rounds to nearest, ties to even, with the format's subnormals and overflow.
 inline double Round(double x, const FloatFormat& format) {
   if (format.digits == kSingle.digits) return static_cast<float>(x);
-  if (format.digits == kDouble.digits) return x;
-  if (std::abs(x) < format.min_normal) {
-    // Next to this constant, doubles are as far apart as the format's subnormals.
-    const double shift = 0x1p52 * format.min_subnormal;
-    return std::copysign((std::abs(x) + shift) - shift, x);
+  return format.digits == kDouble.digits ? x : RoundToHalfType(x, format);
+}
+
+// The format is a copy so that the compiler knows that the loops leave it alone.
+inline void RoundAll(std::span<double> numbers, const FloatFormat format) {
+  if (format.digits == kSingle.digits) {
+    for (double& x : numbers) x = static_cast<float>(x);
+  } else if (format.digits < kSingle.digits) {
+    for (double& x : numbers) x = RoundToHalfType(x, format);
   }
-  const double rounded = RoundToDigits(x, format.digits);
-  return std::abs(rounded) > format.max ? std::copysign(kInf, x) : rounded;
 }
 
 // Rounds as LibTorch's casts do: to a half type by way of float32.

@@ -29,7 +29,14 @@ Engine::Engine(Scope scope, const Policy& policy, Backend& backend, CallSteps& s
       steps_(steps),
       host_(host),
       schedule_(scope_, Now()) {
+  std::ranges::copy_if(policy.known, std::back_inserter(fatal_), &KnownFinding::IsFatal);
   current_engine = this;
+}
+
+bool Engine::IsKnownToDie(const Case& call, const Expectation& expected) const {
+  return std::ranges::any_of(fatal_, [&](const KnownFinding& known) {
+    return known.MatchesCall(call, expected.working_dtype, expected.traits);
+  });
 }
 
 bool Engine::IsInScope(const InputHeader& header) const {
@@ -64,9 +71,7 @@ int Engine::Run(std::span<const uint8_t> input) {
     const absl::StatusOr<Expectation> expected = Expect(call);
     if (!expected.ok()) host_.Fail(expected.status());
     if (!IsInScope(call, *expected)) return -1;
-    if (policy_.Foresee(call, *expected) != nullptr ||
-        !host_.ShouldRun(*header.op, call, *expected))
-      continue;
+    if (IsKnownToDie(call, *expected) || !host_.ShouldRun(*header.op, call, *expected)) continue;
     const absl::StatusOr<Verdict> verdict = Check(backend_, call, *expected, steps_);
     if (!verdict.ok()) host_.Fail(verdict.status());
     const bool found = host_.Record(*header.op, call, *expected, *verdict);

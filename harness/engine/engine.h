@@ -44,10 +44,12 @@ class Engine {
   bool IsInScope(const InputHeader& header) const;
   bool IsInScope(const Case& call, const Expectation& expected) const;
 
+  bool IsKnownToDie(const Case& call, const Expectation& expected) const;
   const Input* PickParent(const Schedule::Turn& turn);
 
   Scope scope_;
   const Policy& policy_;
+  std::vector<KnownFinding> fatal_;
   Backend& backend_;
   CallSteps& steps_;
   Host& host_;

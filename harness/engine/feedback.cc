@@ -12,7 +12,7 @@ namespace {
 // libFuzzer clears and scans these for every input, so there are few, and each novelty takes an
 // unused pair of a counter and a value. It tells eight ranges of values apart.
 __attribute__((used, retain, section("__libfuzzer_extra_counters"),
-               aligned(64))) uint8_t counters[2048];
+               aligned(64))) uint8_t counters[1024];
 constexpr uint8_t kDistinctValues[] = {1, 2, 3, 4, 8, 16, 32, 128};
 
 constexpr int kStepsToTheBound = 16;

@@ -37,7 +37,7 @@ Dims DrawShape(ByteSource bytes, int min_rank, int64_t limit) {
   const bool balanced = bytes.Percent(40);
   for (int d = 0, left = rank; d < rank; ++d) {
     if (d == longest) continue;
-    const double even_share = std::pow(static_cast<double>(room), 1.0 / left--);
+    const double even_share = std::pow(static_cast<float>(room), 1.0F / left--);
     const double widest = balanced ? 1.5 * even_share : std::min(even_share + 1, 5.0);
     shape[d] = std::min(room, 1 + static_cast<int64_t>(widest * bytes.Below(256) / 256));
     room /= shape[d];

@@ -76,7 +76,7 @@ enum class Character : uint8_t {
   kOnlyEdges,
 };
 
-void FillFloats(ByteSource& bytes, Random& random, const FloatFormat& format,
+void FillFloats(ByteSource& bytes, Random random, const FloatFormat& format,
                 std::span<const double> edges, std::span<double> numbers) {
   const auto character = bytes.Weighted<Character>({{Character::kSmallIntegers, 8},
                                                     {Character::kOrdinary, 32},
@@ -127,7 +127,7 @@ void FillFloats(ByteSource& bytes, Random& random, const FloatFormat& format,
   }
 }
 
-void FillIntegers(ByteSource& bytes, Random& random, DType dtype, std::span<int64_t> numbers) {
+void FillIntegers(ByteSource& bytes, Random random, DType dtype, std::span<int64_t> numbers) {
   const int character = bytes.Below(4);
   std::ranges::generate(numbers, [&]() -> int64_t {
     if (dtype == DType::kBool) return random.Below(2);
@@ -170,7 +170,7 @@ Bytes DrawPattern(ByteSource bytes, uint64_t seed, DType dtype, int64_t cells,
   const auto period =
       bytes.Weighted<int64_t>({{kLongestPattern, 82}, {1, 8}, {2, 3}, {3, 4}, {7, 3}});
   const int64_t count = std::min(period, cells) * ComponentCount(dtype);
-  Random random(seed);
+  const Random random(seed);
   ByteSource character = bytes.Section(5);
   if (IsIntegral(dtype)) {
     Buffer<int64_t> numbers(count);

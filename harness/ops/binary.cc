@@ -210,8 +210,9 @@ absl::StatusOr<Expectation> ExpectBinary(const Binary& row, const Case& call) {
   }
   if (alpha) ExpectAlpha(*alpha, expected);
   if (!expected.has_values()) return expected;
+  const bool is_cast = expected.destination && call.tensor(*expected.destination).dtype != dtype;
   expected.values =
-      row.values({call, input, other, alpha.value_or(int64_t{1}), dtype, expected.shape});
+      row.values({call, input, other, alpha.value_or(int64_t{1}), dtype, expected.shape, is_cast});
   ExpectDestination(call, kRules, expected);
   return expected;
 }

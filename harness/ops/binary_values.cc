@@ -1,5 +1,6 @@
 #include "harness/ops/binary_values.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -192,11 +193,31 @@ void MarkComplexParts(const Operand& x, const Operand& y, Intervals& sums) {
   }
 }
 
-Intervals FloatScaledSum(const BinaryCall& binary) {
+// IEEE addition in double is exact, rounded once. For narrower formats the second rounding changes
+// nothing, as double has more than twice their digits.
+Exacts PlainSum(Buffer<double> x, double sign, const Buffer<double>& y, const FloatFormat& format) {
+  for (size_t i = 0; i < x.size(); ++i) x[i] += sign * y[i];
+  RoundAll(x, format);
+  return {std::move(x)};
+}
+
+// Whether MarkComplexParts would mark nothing.
+bool IsOrdinary(const Buffer<double>& x, const Buffer<double>& y) {
+  return std::ranges::count(x, 0.0) == 0 &&
+         std::ranges::count_if(y, [](double v) { return !std::isfinite(v); }) == 0;
+}
+
+ExpectedValues FloatScaledSum(const BinaryCall& binary) {
   const Precision precision = PrecisionOf(binary.dtype, binary.call);
   const Operand x(binary, binary.input, precision);
   const Operand y(binary, binary.other, precision);
   const Operand alpha(binary, binary.alpha, precision);
+  const Interval scale = alpha[0];
+  const bool is_plain = !binary.is_cast && alpha.is_real() && std::abs(scale.exact) == 1 &&
+                        x.is_plain() && y.is_plain();
+  if (is_plain && (!IsComplex(binary.dtype) || IsOrdinary(x.numbers(), y.numbers()))) {
+    return PlainSum(x.numbers(), scale.exact, y.numbers(), precision.result);
+  }
   Intervals sums(Numel(binary.shape) * ComponentCount(binary.dtype));
   if (!alpha.is_real()) {
     const Interval re = alpha[0];
@@ -207,14 +228,9 @@ Intervals FloatScaledSum(const BinaryCall& binary) {
     }
     return sums;
   }
-  const Interval scale = alpha[0];
-  if (std::abs(scale.exact) == 1 && x.is_plain() && y.is_plain()) {
-    // IEEE addition in double is exact, rounded once; for narrower formats the second rounding
-    // changes nothing, as double has more than twice their digits.
-    for (size_t i = 0; i < sums.size(); ++i) {
-      const double sum = x.numbers()[i] + (scale.exact * y.numbers()[i]);
-      sums[i] = Interval::Only(Round(sum, precision.result), sum);
-    }
+  if (is_plain) {
+    const Exacts exacts = PlainSum(x.numbers(), scale.exact, y.numbers(), precision.result);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = exacts[i];
   } else {
     for (size_t i = 0; i < sums.size(); ++i) {
       sums[i] = RealScaledSum(x[i], scale, y[i], precision);
@@ -231,14 +247,10 @@ Intervals FloatScaledSum(const BinaryCall& binary) {
 template <typename Select>
 ExpectedValues Selected(const BinaryCall& binary, Select select) {
   if (IsIntegral(binary.dtype)) return CombineIntegers(binary, select);
-  const Buffer<double> x = CastOperand(binary, binary.input);
+  Buffer<double> x = CastOperand(binary, binary.input);
   const Buffer<double> y = CastOperand(binary, binary.other);
-  Intervals intervals(x.size());
-  for (size_t i = 0; i < x.size(); ++i) {
-    const double chosen = select(x[i], y[i]);
-    intervals[i] = Interval::Only(chosen, chosen).WithEitherZero();
-  }
-  return intervals;
+  for (size_t i = 0; i < x.size(); ++i) x[i] = select(x[i], y[i]);
+  return Exacts{std::move(x), /*either_zero=*/true};
 }
 
 }  // namespace

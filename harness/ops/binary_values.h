@@ -13,6 +13,7 @@ struct BinaryCall {
   const Value& alpha;
   DType dtype;        // The operands' common one.
   const Dims& shape;  // What they broadcast to.
+  bool is_cast;       // The destination has another dtype, which a kernel may round to directly.
 };
 
 // input + alpha * other.

@@ -17,7 +17,7 @@ Expectation Of(const std::string& op, const std::string& args, const std::string
 }
 
 Interval First(const std::string& op, const std::string& args, const std::string& kwargs = "") {
-  return std::get<Intervals>(Of(op, args, kwargs).values).at(0);
+  return Of(op, args, kwargs).IntervalAt(0).value_or(Interval::Empty(0));
 }
 
 std::string One(const std::string& dtype, const std::string& value = "1") {

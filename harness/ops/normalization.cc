@@ -105,9 +105,16 @@ class Normalizer {
     const Real least_factor = scale * (1 - slack) / greatest;
     const Real greatest_factor = scale * (1 + slack) / least;
     for (size_t i = 0; i < count; ++i) {
-      Interval quotient = Interval::Empty(static_cast<double>(x[i] * factor), traits);
-      quotient.Include(static_cast<double>(x[i] * least_factor));
-      quotient.Include(static_cast<double>(x[i] * greatest_factor));
+      const auto near = static_cast<double>(x[i] * least_factor);
+      const auto far = static_cast<double>(x[i] * greatest_factor);
+      // Signs come at random, so this must not branch on them.
+      Interval quotient = {std::min(near, far), std::max(near, far),
+                           static_cast<double>(x[i] * factor), traits};
+      if (std::isnan(near + far) || !(least_factor >= 0)) {
+        quotient = Interval::Empty(quotient.exact, traits);
+        quotient.Include(near);
+        quotient.Include(far);
+      }
       out[i] = quotient.RoundedTo(precision_.result);
       if (parts_ == 2) out[i] = out[i].WithEitherZero();
     }

@@ -48,11 +48,12 @@ Traits StructureOf(const Case& call, const Expectation& expected) {
 
 // A negative view is negated on its way into a kernel or out of it, which only a zero can show.
 void MarkNegatedZeros(const Case& call, Expectation& expected) {
-  auto* intervals = std::get_if<Intervals>(&expected.values);
   const auto is_negated = [](const Tensor& tensor) {
     return tensor.neg && IsComplex(tensor.dtype);
   };
-  if (intervals == nullptr || std::ranges::none_of(call.tensors, is_negated)) return;
+  Intervals* intervals =
+      std::ranges::any_of(call.tensors, is_negated) ? expected.AsIntervals() : nullptr;
+  if (intervals == nullptr) return;
   for (Interval& interval : *intervals) {
     if (interval.checks_zero_sign()) interval.traits |= kZeroWithNegativeView;
   }

@@ -56,7 +56,8 @@ Buffer<double> CastFloats(const Case& call, const View& view, int storage, DType
   } else {
     numbers = call.Floats(view, storage);
     if (ComponentOf(view.dtype) != ComponentOf(to)) {
-      for (double& x : numbers) x = RoundAsCast(x, format);
+      if (format.digits < kSingle.digits) RoundAll(numbers, kSingle);
+      RoundAll(numbers, format);
     }
   }
   if (IsComplex(to) && !IsComplex(view.dtype)) return Interleaved(numbers, 0.0);

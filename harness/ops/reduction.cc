@@ -170,7 +170,8 @@ class Spread {
     const Real mean = std::sqrt(std::max<Real>(0, sums.squares - exact) / n_);
     const Real mean_error = (SumError(n_, kSingle) * mean) + result.min_subnormal +
                             ((result.epsilon + (16 * kSingle.epsilon)) * sums.magnitudes / n_);
-    if (n_ > 1 && (sums.magnitudes > result.max || n_ * mean_error * mean_error > exact * result.epsilon / 4)) {
+    if (n_ > 1 && (sums.magnitudes > result.max ||
+                   n_ * mean_error * mean_error > exact * result.epsilon / 4)) {
       traits |= kMeanNeedsComputeType;
     }
     if (variance > result.max || (variance > 0 && variance < 2 * result.min_normal)) {

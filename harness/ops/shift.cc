@@ -70,8 +70,7 @@ absl::StatusOr<Expectation> ExpectShift(const Shift& row, const Case& call) {
   }
   Buffer<double> x = call.Floats(input, input.storage);
   Rotate(row, input.shape, *dims, ComponentCount(input.dtype), x);
-  std::ranges::transform(x, expected.values.emplace<Intervals>(x.size()).begin(),
-                         [](double number) { return Interval::Only(number, number); });
+  expected.values = Exacts{std::move(x)};
   return expected;
 }
 

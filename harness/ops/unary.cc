@@ -54,7 +54,7 @@ Interval Evaluate(const Unary& row, double x, const Precision& precision) {
   const Real exact = row.ref(static_cast<Real>(x));
   const auto nearest = static_cast<double>(exact);
   Interval interval = Interval::Only(Round(nearest, precision.result), nearest);
-  if (row.bound.count > 0 && std::isfinite(exact) && exact != 0) {
+  if (std::isfinite(exact) && exact != 0) {
     const Real ulp = std::max<Real>(std::ldexp(Real{precision.compute.epsilon}, std::ilogb(exact)),
                                     precision.compute.min_subnormal);
     interval.Include(static_cast<double>(exact - (row.bound.count * ulp)));
@@ -62,6 +62,21 @@ Interval Evaluate(const Unary& row, double x, const Precision& precision) {
     interval = interval.RoundedTo(precision.result);
   }
   return row.zero_sign == ZeroSign::kChecked ? interval : interval.WithEitherZero();
+}
+
+ExpectedValues ValuesOf(const Unary& row, Buffer<double> x, DType dtype,
+                        const Precision& precision) {
+  if (row.bound.count == 0) {
+    // What IEEE arithmetic gives exactly needs no spare bits.
+    row.ref.in_place(x);
+    RoundAll(x, precision.result);
+    return Exacts{std::move(x), row.zero_sign == ZeroSign::kUnspecified};
+  }
+  Intervals intervals(x.size());
+  WithWideType(dtype, [&]<typename Real>(Real /*wide*/) {
+    for (size_t i = 0; i < x.size(); ++i) intervals[i] = Evaluate<Real>(row, x[i], precision);
+  });
+  return intervals;
 }
 
 absl::StatusOr<Expectation> ExpectUnary(const Unary& row, const Case& call) {
@@ -79,14 +94,7 @@ absl::StatusOr<Expectation> ExpectUnary(const Unary& row, const Case& call) {
     return expected;
   }
   const Precision precision = PrecisionOf(input.dtype, call);
-  const Buffer<double> x = call.Floats(input, input.storage);
-  auto& intervals = expected.values.emplace<Intervals>(x.size());
-  // An exact function needs no spare bits, and long double is slow.
-  WithWideType(row.bound.count == 0 ? DType::kFloat32 : input.dtype,
-               [&]<typename Real>(Real /*wide*/) {
-                 for (size_t i = 0; i < x.size(); ++i)
-                   intervals[i] = Evaluate<Real>(row, x[i], precision);
-               });
+  expected.values = ValuesOf(row, call.Floats(input, input.storage), input.dtype, precision);
   ExpectDestination(call, kRules, expected);
   return expected;
 }

@@ -54,8 +54,23 @@ Dims Expectation::IndexOf(int64_t position) const {
   return index;
 }
 
+std::optional<Interval> Expectation::IntervalAt(int64_t position) const {
+  if (const auto* exacts = std::get_if<Exacts>(&values)) return (*exacts)[position];
+  if (const auto* intervals = std::get_if<Intervals>(&values)) return (*intervals)[position];
+  return std::nullopt;
+}
+
+Intervals* Expectation::AsIntervals() {
+  if (const auto* exacts = std::get_if<Exacts>(&values)) {
+    Intervals intervals(exacts->numbers.size());
+    for (size_t i = 0; i < intervals.size(); ++i) intervals[i] = (*exacts)[i];
+    values = std::move(intervals);
+  }
+  return std::get_if<Intervals>(&values);
+}
+
 void Expectation::UndoRounding() {
-  auto* intervals = std::get_if<Intervals>(&values);
+  Intervals* intervals = AsIntervals();
   if (intervals == nullptr) return;
   const FloatFormat& format = FormatOf(dtype);
   const auto half_ulp = [&](double x) {
@@ -78,7 +93,7 @@ void Expectation::CastTo(DType to) {
   }
   if (IsIntegral(from)) values = CastIntegers(std::get<Integers>(values), FormatOf(to));
   const bool gains_imaginary = IsComplex(to) && !IsComplex(from);
-  if (auto* intervals = std::get_if<Intervals>(&values)) {
+  if (Intervals* intervals = AsIntervals()) {
     CastIntervals(*intervals, FormatOf(to));
     if (gains_imaginary) AddImaginaryParts(*intervals);
     return;

@@ -35,10 +35,22 @@ struct Normwise {
   Buffer<long double> exact;
 };
 
+// Numbers of the result's dtype that are each the only right answer. A quarter the size of
+// intervals, and many times faster to compare.
+struct Exacts {
+  Buffer<double> numbers;
+  bool either_zero = false;
+
+  Interval operator[](size_t i) const {
+    const Interval only = Interval::Only(numbers[i], numbers[i]);
+    return either_zero ? only.WithEitherZero() : only;
+  }
+};
+
 using Integers = Buffer<int64_t>;
 using Intervals = Buffer<Interval>;
 // An entry for each real number: a complex element has two.
-using ExpectedValues = std::variant<Integers, Intervals, Normwise>;
+using ExpectedValues = std::variant<Integers, Exacts, Intervals, Normwise>;
 
 struct Expectation {
   Acceptance acceptance = Acceptance::kMustReturn;
@@ -66,6 +78,11 @@ struct Expectation {
 
   // The index in the result of the element that an entry of `values` belongs to.
   Dims IndexOf(int64_t position) const;
+
+  // For `values` that are Exacts or Intervals.
+  std::optional<Interval> IntervalAt(int64_t position) const;
+  // Turns Exacts into Intervals, which may then be changed. Null for other values.
+  Intervals* AsIntervals();
 
   // Also accepts the numbers that would round to an accepted one: a kernel that works in a wider
   // dtype skips that rounding.

@@ -24,9 +24,9 @@ Explanation ExplainNumber(const Expectation& expected, const Fault& fault) {
     text.expected = absl::StrCat((*integers)[fault.position]);
     text.actual = absl::StrCat(fault.got_integer);
     text.bound = "exact";
-  } else if (const auto* intervals = std::get_if<Intervals>(&expected.values)) {
-    text.expected = FloatText((*intervals)[fault.position].exact);
-    text.bound = AcceptedText((*intervals)[fault.position]);
+  } else if (const std::optional<Interval> interval = expected.IntervalAt(fault.position)) {
+    text.expected = FloatText(interval->exact);
+    text.bound = AcceptedText(*interval);
   } else {
     const auto& normwise = std::get<Normwise>(expected.values);
     const Normwise::Row& row = normwise.rows[fault.position / normwise.row_length];

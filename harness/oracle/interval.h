@@ -1,6 +1,7 @@
 // The answers that are accepted for one real number of a result.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -49,20 +50,19 @@ struct Interval {
       nan = true;
       return;
     }
-    if (OrderKey(x) < OrderKey(lo)) lo = x;
-    if (OrderKey(x) > OrderKey(hi)) hi = x;
+    lo = OrderKey(x) < OrderKey(lo) ? x : lo;
+    hi = OrderKey(x) > OrderKey(hi) ? x : hi;
   }
 
   // What the numbers become in a format. Rounding is monotonic, so the ends settle it, overflow and
   // subnormals included. A half type may be reached directly or by way of float32.
-  Interval RoundedTo(const FloatFormat& format) const {
-    if (!has_numbers()) return *this;
-    Interval rounded = {Round(lo, format), Round(hi, format), exact, traits, nan};
-    if (format.digits < kSingle.digits) {
-      rounded.Include(RoundAsCast(lo, format));
-      rounded.Include(RoundAsCast(hi, format));
-    }
-    return rounded;
+  [[gnu::always_inline]] Interval RoundedTo(const FloatFormat& format) const {
+    if (format.digits == kDouble.digits || !has_numbers()) return *this;
+    const double low = static_cast<float>(lo);
+    const double high = static_cast<float>(hi);
+    if (format.digits == kSingle.digits) return {low, high, exact, traits, nan};
+    return {RoundToHalfType(std::min(lo, low), format), RoundToHalfType(std::max(hi, high), format),
+            exact, traits, nan};
   }
 
   Interval WithEitherZero() const {

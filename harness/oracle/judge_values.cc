@@ -24,20 +24,34 @@ class ValueJudge {
         {.symptom = Symptom::kNumber, .position = wrong - got.begin(), .got_integer = *wrong});
   }
 
+  void Compare(const Exacts& exacts, const Buffer<double>& got) {
+    // Without a branch, so that it vectorizes.
+    int64_t wrong = 0;
+    for (size_t i = 0; i < got.size(); ++i) {
+      const double exact = exacts.numbers[i];
+      const bool is_same =
+          exacts.either_zero ? exact == got[i] : OrderKey(exact) == OrderKey(got[i]);
+      wrong += static_cast<int>(!is_same) &
+               ~(static_cast<int>(std::isnan(exact)) & static_cast<int>(std::isnan(got[i])));
+    }
+    for (size_t i = 0; wrong > 0 && i < got.size(); ++i) {
+      if (!exacts[i].Accepts(got[i])) AddFault(i, got[i], exacts[i]);
+    }
+  }
+
   void Compare(const Intervals& intervals, const Buffer<double>& got) {
     double worst = 0;
     for (size_t i = 0; i < got.size(); ++i) {
       const Interval& interval = intervals[i];
       if (!interval.Accepts(got[i])) {
-        const bool only_zero_sign = interval.Accepts(-got[i]) && got[i] == 0;
-        const bool finite_is_right = interval.lo < kInf && interval.hi > -kInf;
-        AddFault(i, got[i], interval.traits, only_zero_sign || !finite_is_right);
-      } else if (interval.lo < interval.hi) {
-        unspecified_ = unspecified_ || interval.unspecified();
-        const double error = std::abs(got[i] - interval.exact);
-        const double bound = std::max(interval.hi - interval.exact, interval.exact - interval.lo);
-        if (error > worst * bound && interval.traits == 0) worst = error / bound;
+        AddFault(i, got[i], interval);
+        continue;
       }
+      if (interval.nan) unspecified_ = unspecified_ || interval.unspecified();
+      const double error =
+          interval.lo < interval.hi && interval.traits == 0 ? std::abs(got[i] - interval.exact) : 0;
+      const double bound = std::max(interval.hi - interval.exact, interval.exact - interval.lo);
+      if (error > worst * bound) worst = error / bound;
     }
     verdict_.worst_error = worst;
     zeros_pass_ = std::ranges::all_of(intervals, [](auto& x) { return x.lo <= 0 && x.hi >= 0; });
@@ -99,6 +113,12 @@ class ValueJudge {
     return std::max(0.0L, FormatOf(expected_.dtype).max - (got > 0 ? exact : -exact));
   }
 
+  void AddFault(size_t position, double got, const Interval& interval) {
+    const bool only_zero_sign = interval.Accepts(-got) && got == 0;
+    const bool finite_is_right = interval.lo < kInf && interval.hi > -kInf;
+    AddFault(position, got, interval.traits, only_zero_sign || !finite_is_right);
+  }
+
   void AddFault(size_t position, double got, RowTraits traits, bool special) {
     Kind kind = special || !std::isfinite(got) ? Kind::kWrongSpecial : Kind::kWrongValue;
     if ((traits & kRangeTraits) != 0 && !(expected_.never_negative && got < 0)) kind = Kind::kRange;
@@ -130,6 +150,8 @@ void JudgeValues(const Expectation& expected, const std::byte* storage, const Vi
   ValueJudge judge(expected, verdict);
   if (const auto* integers = std::get_if<Integers>(&expected.values)) {
     judge.Compare(*integers, ReadIntegers(storage, view));
+  } else if (const auto* exacts = std::get_if<Exacts>(&expected.values)) {
+    judge.Compare(*exacts, ReadFloats(storage, view));
   } else if (const auto* intervals = std::get_if<Intervals>(&expected.values)) {
     judge.Compare(*intervals, ReadFloats(storage, view));
   } else {

@@ -176,8 +176,8 @@ class Writer {
       Require(Substitute(say_.to_integer, WrongElement()),
               "got == " + (is_cpp() ? CppInteger(exact) : absl::StrCat(exact)),
               absl::StrCat(exact));
-    } else if (const auto* intervals = std::get_if<Intervals>(&expected_.values)) {
-      RequireInterval((*intervals)[fault_.position]);
+    } else if (const std::optional<Interval> interval = expected_.IntervalAt(fault_.position)) {
+      RequireInterval(*interval);
     } else {
       AddRowCheck(std::get<Normwise>(expected_.values));
     }

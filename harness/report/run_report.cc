@@ -137,7 +137,8 @@ std::string RunHtml(const Path& folder, const Summary& summary) {
 std::string RunJUnit(const Summary& summary) {
   using enum JUnitTest::Result;
   std::vector<JUnitTest> tests;
-  tests.reserve(summary.findings.size() + summary.notes.size() + summary.fixed.size() + summary.ops.size());
+  tests.reserve(summary.findings.size() + summary.notes.size() + summary.fixed.size() +
+                summary.ops.size());
   for (const Finding& finding : summary.findings) {
     tests.push_back({"findings", finding.id, finding.known ? kSkipped : kFailure,
                      (finding.known ? "known: " : "") + finding.title,

@@ -22,7 +22,7 @@ absl::StatusOr<int> CountGpus() {
   if (dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr) {
     return absl::UnavailableError(dlerror());
   }
-  const int count = at::detail::getCUDAHooks().deviceCount();
+  const int count = static_cast<uint8_t>(at::detail::getCUDAHooks().deviceCount());
   if (count == 0) return absl::UnavailableError("CUDA finds no GPU");
   return count;
 }

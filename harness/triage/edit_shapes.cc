@@ -116,7 +116,8 @@ bool OfferReshaped(const Case& candidate, const Offer& offer) {
     for (int64_t& stride : gapped) stride *= 2;
     // A resized `out` may have taken its layout from the input.
     std::vector<Dims> layouts = {ContiguousStrides(*shape), gapped};
-    if (!old.IsContiguous() && old.rank() == Rank(*shape)) layouts.insert(layouts.begin(), old.strides);
+    if (!old.IsContiguous() && old.rank() == Rank(*shape))
+      layouts.insert(layouts.begin(), old.strides);
     if (std::ranges::all_of(candidate.tensors, &View::IsContiguous)) layouts.pop_back();
     for (const Dims& strides : layouts) {
       Case fitted = candidate;

@@ -47,6 +47,15 @@ Case WithDType(Case call, int storage, DType to) {
   return call;
 }
 
+// With `keep_category` the others follow only the first one's precision, as an `out` does.
+Case WithDTypes(Case call, DType to, bool keep_category) {
+  for (int i = 0; std::cmp_less(i, call.storages.size()); ++i) {
+    const DType alike = IsComplex(call.storages[i].dtype) ? ComplexOf(to) : ComponentOf(to);
+    call = WithDType(std::move(call), i, keep_category && i > 0 ? alike : to);
+  }
+  return call;
+}
+
 Case Lengthened(Case call, int ratio) {
   for (Tensor& tensor : call.tensors) {
     if (tensor.rank() != 1) continue;
@@ -201,33 +210,22 @@ bool SimplifyLayouts(const Case& call, const Offer& offer) {
 }
 
 bool SimplifyDTypes(const Case& call, const Offer& offer) {
-  const int count = static_cast<int>(call.storages.size());
-  for (const DType to : kPreferred) {
-    const auto is_later = [&](DType dtype) {
-      return std::ranges::find(kPreferred, to) < std::ranges::find(kPreferred, dtype);
-    };
-    if (count == 0 || !is_later(call.storages[0].dtype)) break;
-    // An `out` follows its input's precision, whether or not it is of its category.
+  if (call.storages.empty()) return false;
+  const DType from = call.storages[0].dtype;
+  for (const DType to : std::span(std::begin(kPreferred), std::ranges::find(kPreferred, from))) {
     for (const bool keep_category : {false, true}) {
-      Case candidate = WithDType(call, 0, to);
-      for (int i = 1; i < count; ++i) {
-        const DType alike = IsComplex(call.storages[i].dtype) ? ComplexOf(to) : ComponentOf(to);
-        candidate = WithDType(candidate, i, keep_category ? alike : to);
-      }
-      if (offer(candidate)) return true;
+      const Case candidate = WithDTypes(call, to, keep_category);
       // A vector holds more elements of a narrower dtype.
-      const int ratio = SizeOf(call.storages[0].dtype) / SizeOf(to);
-      if (ratio > 1 && OfferReshaped(Lengthened(candidate, ratio), offer)) return true;
+      const int ratio = SizeOf(from) / SizeOf(to);
+      if (offer(candidate) || (ratio > 1 && OfferReshaped(Lengthened(candidate, ratio), offer)))
+        return true;
     }
   }
   const absl::StatusOr<Expectation> expected = Expect(call);
   if (!expected.ok() || (expected->traits & kMixedDTypes) == 0) return false;
-  for (const Storage& model : call.storages) {
-    Case candidate = call;
-    for (int i = 0; i < count; ++i) candidate = WithDType(candidate, i, model.dtype);
-    if (offer(candidate)) return true;
-  }
-  return false;
+  return std::ranges::any_of(call.storages, [&](const Storage& model) {
+    return offer(WithDTypes(call, model.dtype, /*keep_category=*/false));
+  });
 }
 
 bool SimplifyValues(const Case& call, const Offer& offer) {

@@ -83,6 +83,8 @@ bool KnownFinding::AppliesTo(absl::string_view torch_version) const {
   return version >= since && (fixed_in.empty() || version < fixed_in);
 }
 
+bool KnownFinding::IsFatal() const { return Has(kinds, Kind::kCrash) || Has(kinds, Kind::kHang); }
+
 bool KnownFinding::MatchesCall(const Case& call, DType dtype, Traits its_traits) const {
   return (its_traits & traits) == traits && dtypes.Has(dtype) && Has(ops, FindOperator(call.op)) &&
          (devices.empty() || Has(devices, DeviceType(call.device)));
@@ -135,16 +137,6 @@ absl::StatusOr<std::vector<KnownFinding>> LoadKnownFindings(std::span<const Path
 const KnownFinding* Policy::Match(const Case& call, DType dtype, const Fault& fault) const {
   for (const KnownFinding& entry : known) {
     if (entry.Matches(call, dtype, fault)) return &entry;
-  }
-  return nullptr;
-}
-
-const KnownFinding* Policy::Foresee(const Case& call, const Expectation& expected) const {
-  for (const KnownFinding& entry : known) {
-    if ((Has(entry.kinds, Kind::kCrash) || Has(entry.kinds, Kind::kHang)) &&
-        entry.MatchesCall(call, expected.working_dtype, expected.traits)) {
-      return &entry;
-    }
   }
   return nullptr;
 }

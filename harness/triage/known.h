@@ -31,6 +31,8 @@ struct KnownFinding {
   bool AppliesTo(absl::string_view torch_version) const;
   // `dtype` is the expectation's working dtype.
   bool Matches(const Case& call, DType dtype, const Fault& fault) const;
+  // Whether it is a crash or a hang, which is matched before the call.
+  bool IsFatal() const;
   // The conditions that can be told before the call.
   bool MatchesCall(const Case& call, DType dtype, Traits its_traits) const;
 };
@@ -48,8 +50,6 @@ struct Policy {
   bool strict = false;
 
   const KnownFinding* Match(const Case& call, DType dtype, const Fault& fault) const;
-  // A known crash or hang that the call would run into.
-  const KnownFinding* Foresee(const Case& call, const Expectation& expected) const;
   bool IsNote(const Fault& fault) const { return fault.kind == Kind::kRange && !strict; }
   bool IsNew(const Case& call, DType dtype, const Fault& fault) const {
     return !IsNote(fault) && Match(call, dtype, fault) == nullptr;

@@ -24,8 +24,10 @@ bool IsError(Kind kind) { return kind == Kind::kInternalError || kind == Kind::k
 // One cause often brings others with it that shrinking cannot remove. This is the most telling.
 // Having one output is where every reduction ends when it is shrunk, so it tells nothing.
 Traits LeadingCause(const Fault& fault) {
-  for (const Traits tier : {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, kRowTraits}) {
-    if (const Traits causes = Causes(fault) & tier; causes != 0) return Traits{1} << std::countr_zero(causes);
+  for (const Traits tier :
+       {~(kRowTraits | kOneOutput), kRowTraits & ~Traits{kRangeTraits}, kRowTraits}) {
+    if (const Traits causes = Causes(fault) & tier; causes != 0)
+      return Traits{1} << std::countr_zero(causes);
   }
   return 0;
 }
@@ -62,7 +64,9 @@ std::string Gist(const Fault& fault) {
   return gist;
 }
 
-bool IsSelfExplanatory(const Fault& fault) { return LeadingCause(fault) != 0 || IsError(fault.kind); }
+bool IsSelfExplanatory(const Fault& fault) {
+  return LeadingCause(fault) != 0 || IsError(fault.kind);
+}
 
 bool IsSameFault(const Fault& fault, const Fault& smaller) {
   return (smaller.kind == fault.kind || BroadKind(smaller) == BroadKind(fault)) &&

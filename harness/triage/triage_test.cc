@@ -139,16 +139,6 @@ TEST(Known, HidesNoOtherFaultInTheSameCall) {
             1);
 }
 
-TEST(Known, AKnownCrashIsForeseen) {
-  const Policy policy = {
-      {Known(R"("ops": ["var"], "kinds": ["crash"], "traits": ["empty-input"])")}};
-  const auto foreseen = [&](const Case& call) {
-    return policy.Foresee(call, Must(Expect(call))) != nullptr;
-  };
-  EXPECT_TRUE(foreseen(MakeCase("var", T("float32", "0", ""))));
-  EXPECT_FALSE(foreseen(MakeCase("var", T("float32", "1", "1"))));
-}
-
 TEST(Known, AMistakeIsAnErrorAndNotAWiderMatch) {
   const std::pair<std::string, const char*> bad[] = {
       {R"("ops": ["var"])", "\"kinds\" is missing"},
