@@ -156,6 +156,24 @@ TEST_F(Cli, BenchSpeaksGoogleBenchmarkAndCompares) {
   EXPECT_THAT(Run(2, {"compare", "a", "right.json"}), HasSubstr("not Google Benchmark's JSON"));
 }
 
+TEST_F(Cli, SeesFaultsThatArePlantedInTheDispatcher) {
+  const auto replay = [&](const std::string& fault, const std::string& tensor) {
+    const Path library = BuiltProgram("../tests/libplanted.so");
+    return RunProgram({"env", "PLANTED_FAULT=" + fault, "LD_PRELOAD=" + library.string(),
+                       BuiltProgram("atenfuzz"), "replay",
+                       scratch_.Write("case.json", CaseText("frac", tensor)), "right.json"},
+                      scratch_.path())
+        .output;
+  };
+  EXPECT_THAT(replay("frac-overrun", T("bfloat16", "31", "1.5")),
+              HasSubstr("just outside a tensor"));
+  EXPECT_THAT(replay("frac-overrun", T("bfloat16", "32", "1.5")), HasSubstr("passed: 2"));
+  // Fresh memory would happen to hold the right answer, which is 0.
+  EXPECT_THAT(replay("frac-unrolled", T("float64", "127", "1", R"("strides": [2])")),
+              HasSubstr("wrong-special"));
+  EXPECT_THAT(replay("frac-empty", T("float64", "0, 1, 1, 1", "")), HasSubstr("passed: 1; NEW: 1"));
+}
+
 TEST_F(Cli, DoctorTriesACall) {
   EXPECT_THAT(Run(0, {"doctor"}), testing::ContainsRegex("add on cpu +right"));
 }

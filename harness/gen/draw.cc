@@ -21,7 +21,7 @@ Draw::Draw(ByteSource body, std::string op, DType dtype, int64_t limit)
       dtype_(dtype),
       limit_(limit),
       seed_(body.Bits(kSeedBytes)),
-      invalid_(body.Percent(3)),
+      invalid_(body.Percent(4)),
       shape_({}),
       tensors_({}) {
   const int threads = body.Weighted<int>({{1, 50}, {2, 30}, {3, 20}});

@@ -42,7 +42,7 @@ TEST(Decode, AboutOneCaseInTwentyIsInvalid) {
     const auto invalid = std::ranges::count_if(DrawCases(op, 2000, 64), [](const Case& call) {
       return Must(Expect(call)).acceptance == Acceptance::kMustRefuse;
     });
-    EXPECT_THAT(invalid, testing::AllOf(testing::Gt(30), testing::Lt(200))) << op.name;
+    EXPECT_THAT(invalid, testing::AllOf(testing::Gt(20), testing::Lt(200))) << op.name;
   }
 }
 

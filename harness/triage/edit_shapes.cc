@@ -149,6 +149,14 @@ bool SimplifyBroadcast(const Case& call, const Offer& offer) {
 }
 
 bool ShrinkSizes(const Case& call, const Offer& offer) {
+  // An empty tensor is the smallest, but not the plainest.
+  const Case filled = EditInputs(call, [](Case& edited, int i) {
+    Tensor& tensor = edited.tensors[i];
+    if (tensor.numel() > 0) return;
+    std::ranges::replace(tensor.shape, 0, 1);
+    tensor.strides = ContiguousStrides(tensor.shape);
+  });
+  if (filled != call && OfferReshaped(filled, offer)) return true;
   // Every axis is cut boldly before any is cut finely.
   for (int shift = -1; shift < 26; ++shift) {
     for (int axis = InputRank(call); axis >= 1; --axis) {

@@ -14,7 +14,7 @@ namespace {
 constexpr double kSuspectedHang = 0.5;
 
 // A smaller case that has one of these anew is not a plainer one.
-constexpr Traits kComplications = kMixedDTypes | kBroadcast | kResizedOut;
+constexpr Traits kComplications = kMixedDTypes | kBroadcast | kResizedOut | kEmptyInput;
 
 using Pass = bool (*)(const Case&, const Offer&);
 constexpr Pass kPasses[] = {NameArguments,     SimplifyForm,    ShrinkSizes,       ShrinkRank,
