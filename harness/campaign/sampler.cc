@@ -21,10 +21,18 @@ bool Sampler::Admit(const Case& call, DType dtype, const Fault& fault) {
   ++history.count;
   const bool is_power_of_four =
       std::has_single_bit(history.count) && std::countr_zero(history.count) % 2 == 0;
-  const Traits structure = fault.traits & kStructuralTraits;
-  const auto is_part_of_this = [&](Traits earlier) { return (earlier & ~structure) == 0; };
-  if (std::ranges::any_of(history.structures, is_part_of_this)) return is_power_of_four;
-  history.structures.push_back(structure);
+  // Rounded up, so that a fault that needs 17 elements does not hide one that needs 16.
+  const int64_t elements = call.tensors.empty() ? 0 : call.tensors[0].numel();
+  const Outline own = {
+      fault.traits & kStructuralTraits,
+      static_cast<int>(std::bit_width<uint64_t>(std::max<int64_t>(elements - 1, 0))),
+      call.args.size() + call.kwargs.size()};
+  const auto is_no_more_elaborate = [&](const Outline& earlier) {
+    return (earlier.structure & ~own.structure) == 0 &&
+           earlier.log2_elements <= own.log2_elements && earlier.arguments <= own.arguments;
+  };
+  if (std::ranges::any_of(history.outlines, is_no_more_elaborate)) return is_power_of_four;
+  history.outlines.push_back(own);
   return true;
 }
 

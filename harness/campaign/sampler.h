@@ -23,9 +23,14 @@ class Sampler {
   // The operator, device, known finding, kind, causes, gist and dtype, less what does not matter.
   using Key =
       std::tuple<const Operator*, bool, const KnownFinding*, Kind, Traits, std::string, DType>;
+  struct Outline {
+    Traits structure;
+    int log2_elements;
+    size_t arguments;
+  };
   struct History {
     uint64_t count = 0;
-    std::vector<Traits> structures;
+    std::vector<Outline> outlines;
   };
 
   const Policy& policy_;
