@@ -53,7 +53,7 @@ TEST(Plan, CoversEveryOperatorAndDTypeWithValidCalls) {
 TEST(Runner, CountsWhatMovesAndMarksAWrongResult) {
   const std::vector<Benchmark> plan = PlanBenchmarks({.ops = Must(SelectOperators("add,fft.fft")),
                                                       .dtypes = {DType::kFloat16, DType::kFloat32},
-                                                      .max_elements = 128 * 128},
+                                                      .max_elements = 16384},
                                                      1, false);
   const Plant in_half = [](const Case& call, Outcome& outcome) {
     if (call.tensors[0].dtype == DType::kFloat16) SpoilLongResults(call, outcome);
