@@ -110,9 +110,9 @@ absl::Status Triager::Settle(const Sample& sample, const std::string& group,
   const auto id_of = [&](const Failure& failure) {
     return known != nullptr ? known->id : FindingId(failure);
   };
+  const bool has_id_unshrunk = known != nullptr || IsSelfExplanatory(seen.fault);
   const bool is_range_note = known == nullptr && options_.policy.IsNote(seen.fault);
-  if ((known != nullptr || IsSelfExplanatory(seen.fault)) &&
-      AddOperator(id_of(seen), is_range_note, seen.call)) {
+  if (has_id_unshrunk && AddOperator(id_of(seen), is_range_note, seen.call)) {
     named_.insert(group);
     return absl::OkStatus();
   }
@@ -123,8 +123,7 @@ absl::Status Triager::Settle(const Sample& sample, const std::string& group,
   const std::string id = id_of(examined.failure);
   const bool is_note = is_range_note || examined.blames_machine;
   // A sample may lose its leading cause in shrinking, and then says nothing of its group.
-  if ((known != nullptr || IsSelfExplanatory(seen.fault)) && id == id_of(seen))
-    named_.insert(group);
+  if (has_id_unshrunk && id == id_of(seen)) named_.insert(group);
   if (AddOperator(id, is_note, seen.call)) return absl::OkStatus();
   RETURN_IF_ERROR(Record(examined.failure, known, is_note, examined.reproduced));
   AddOperator(id, is_note, seen.call);

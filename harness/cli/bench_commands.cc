@@ -15,9 +15,9 @@ namespace {
 
 constexpr char kResultsFile[] = "bench.json";
 
-absl::StatusOr<std::vector<Benchmark>> PlanFile(const Path& path, int threads) {
-  ASSIGN_OR_RETURN(const CaseFiles files, CaseFiles::FromFlags());
-  ASSIGN_OR_RETURN(CaseFile file, files.Read(path));
+absl::StatusOr<std::vector<Benchmark>> PlanFile(const Path& path, int threads,
+                                                const Machine& machine) {
+  ASSIGN_OR_RETURN(CaseFile file, CaseFiles(machine.devices).Read(path));
   std::vector<Benchmark> plan;
   for (Case& call : file.calls) {
     if (threads > 0) call.threads = threads;
@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<Benchmark>> PlanFromFlags(const Words& files, const W
   if (threads < 0 || threads > kMaxThreads)
     return Invalid("--threads must be from 1 to ", kMaxThreads);
   if (files.size() > 1) return Invalid("bench takes one file, not ", files.size());
-  if (!files.empty()) return PlanFile(files[0], threads);
+  if (!files.empty()) return PlanFile(files[0], threads, machine);
   ASSIGN_OR_RETURN(const Scope scope, ScopeFromFlags(machine));
   const bool filtered = std::ranges::any_of(
       their_flags, [](auto& flag) { return flag.starts_with("--benchmark_filter"); });

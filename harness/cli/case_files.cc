@@ -4,7 +4,7 @@
 
 #include "harness/case/case_json.h"
 #include "harness/cli/flags.h"
-#include "harness/cli/setup.h"
+#include "harness/ops/fuzz_input.h"
 #include "harness/torch/environment.h"
 
 namespace atenfuzz {
@@ -25,13 +25,6 @@ absl::Status ReadJsonCase(const Json& json, const Path& path, CaseFile& file) {
 }
 
 }  // namespace
-
-absl::StatusOr<CaseFiles> CaseFiles::FromFlags() {
-  ASSIGN_OR_RETURN(const Machine machine, ProbeMachine());
-  CaseFiles files;
-  files.devices_ = machine.devices;
-  return files;
-}
 
 absl::StatusOr<std::vector<Path>> CaseFiles::Under(const Path& path) {
   ASSIGN_OR_RETURN(std::vector<Path> files, ListFiles(path));

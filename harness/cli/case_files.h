@@ -16,8 +16,7 @@ struct CaseFile {
 
 class CaseFiles {
  public:
-  // Fails if a device in --device is missing.
-  static absl::StatusOr<CaseFiles> FromFlags();
+  explicit CaseFiles(std::vector<std::string> devices) : devices_(std::move(devices)) {}
 
   // Leaves out what a folder holds beside cases: reproducers, reports and text.
   static absl::StatusOr<std::vector<Path>> Under(const Path& path);

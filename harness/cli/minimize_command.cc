@@ -28,7 +28,8 @@ absl::StatusOr<std::vector<Failure>> FailuresToShrink(Sandbox& sandbox, const Po
 }  // namespace
 
 absl::StatusOr<Exit> MinimizeCommand(const Words& operands) {
-  ASSIGN_OR_RETURN(const CaseFiles files, CaseFiles::FromFlags());
+  ASSIGN_OR_RETURN(const Machine machine, ProbeMachine());
+  const CaseFiles files(machine.devices);
   ASSIGN_OR_RETURN(const Policy policy, PolicyFromFlags());
   ASSIGN_OR_RETURN(Sandbox sandbox, SandboxFromFlags(/*quiet=*/true));
   ASSIGN_OR_RETURN(const CaseFile file, files.Read(operands[0]));

@@ -130,7 +130,8 @@ class Replay {
 }  // namespace
 
 absl::StatusOr<Exit> ReplayCommand(const Words& operands) {
-  ASSIGN_OR_RETURN(const CaseFiles files, CaseFiles::FromFlags());
+  ASSIGN_OR_RETURN(const Machine machine, ProbeMachine());
+  const CaseFiles files(machine.devices);
   ASSIGN_OR_RETURN(const Policy policy, PolicyFromFlags());
   ASSIGN_OR_RETURN(Sandbox sandbox, SandboxFromFlags(/*quiet=*/false));
   Replay replay(files, policy, sandbox);

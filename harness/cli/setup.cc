@@ -47,6 +47,15 @@ absl::StatusOr<Json> Probe() {
   return Json(machine);
 }
 
+std::string WhyNoBlockCoverage(const Path& library) {
+  if (absl::GetFlag(FLAGS_unguided)) return "--unguided";
+  const absl::StatusOr<Json> trial = InChild([&]() -> absl::StatusOr<Json> {
+    RETURN_IF_ERROR(WatchBlocks(library, kKernelNamespace));
+    return Json();
+  });
+  return std::string(trial.status().message());
+}
+
 }  // namespace
 
 absl::StatusOr<Machine> ProbeMachine() {
@@ -56,12 +65,7 @@ absl::StatusOr<Machine> ProbeMachine() {
 
 absl::StatusOr<Machine> IdentifyMachine() {
   ASSIGN_OR_RETURN(Machine machine, ProbeMachine());
-  const absl::Status watched = InChild([&]() -> absl::StatusOr<Json> {
-                                 RETURN_IF_ERROR(WatchBlocks(machine.library, kKernelNamespace));
-                                 return Json();
-                               }).status();
-  machine.no_block_coverage =
-      absl::GetFlag(FLAGS_unguided) ? "--unguided" : std::string(watched.message());
+  machine.no_block_coverage = WhyNoBlockCoverage(machine.library);
   ASSIGN_OR_RETURN(const uint64_t hash, HashFile(machine.library));
   machine.library_hash = absl::StrFormat("%016x", hash);
   return machine;

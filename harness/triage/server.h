@@ -26,8 +26,6 @@ class Server {
   // Calls `keep_waiting` several times a second.
   Reply Ask(const Json& request, const std::function<bool()>& keep_waiting);
 
-  Child& child() { return *child_; }
-
  private:
   Server(std::unique_ptr<Child> child, int socket) : child_(std::move(child)), socket_(socket) {}
 
